@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+project(clawgate VERSION 0.1.0 LANGUAGES C CXX)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 14)
+  message(FATAL_ERROR "GCC below 14 miscompiles coroutines. Use clang 19: run `make build`.")
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+option(CLAWGATE_TESTS "Build the unit tests" OFF)
+include(cmake/folders.cmake)
+
+# A folder may use only those before it; scripts/lint.py holds includes to this order.
+set(CLAWGATE_FOLDERS
+  base shell scan vouch policy wire governor store audit vault net sinks judges approvals gate
+  doors console hosts sandbox cli)
+
+if(CLAWGATE_TESTS)
+  enable_testing()
+  find_package(GTest REQUIRED)
+endif()
+
+foreach(folder IN LISTS CLAWGATE_FOLDERS)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
+    add_subdirectory(src/${folder})
+  endif()
+endforeach()
+
+clawgate_benchmarks()

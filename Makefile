@@ -1,0 +1,36 @@
+PYTEST := .deps/test-python/bin/python -m pytest
+
+.PHONY: run build debug test interop lint format clean
+
+# Serves the reference filesystem server on a sample folder. ARGS go to `clawgate serve`.
+run: build
+	@scripts/setup.sh run
+	@scripts/run-sample.sh $(ARGS)
+
+build:
+	@scripts/setup.sh build
+	@test -f build/release/build.ninja || cmake --preset release --log-level=warning
+	cmake --build --preset release
+	@ln -f build/release/clawgate build/clawgate
+
+debug:
+	@scripts/setup.sh test
+	@test -f build/debug/build.ninja || cmake --preset debug --log-level=warning
+	cmake --build --preset debug
+
+test: debug
+	ctest --preset debug --parallel 2
+
+interop: build
+	@scripts/setup.sh interop
+	CLAWGATE_PROGRAM=build/clawgate $(PYTEST) tests/interop
+
+lint: debug
+	scripts/lint.py
+
+format:
+	@scripts/setup.sh test
+	scripts/lint.py --format
+
+clean:
+	rm -rf build

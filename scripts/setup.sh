@@ -1,0 +1,92 @@
+#!/usr/bin/env bash
+# Installs what a job needs and is missing. Downloads go under .deps/.
+# Usage: scripts/setup.sh build|run|test|interop
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+BUILD_PACKAGES=(ca-certificates ccache clang-19 cmake lld-19 ninja-build libboost1.81-dev
+  libcli11-dev libfmt-dev libre2-dev libsqlite3-dev libssl-dev libyaml-dev)
+TEST_PACKAGES=(clang-format-19 clang-tidy-19 git libbenchmark-dev libclang-rt-19-dev libgmock-dev
+  libgtest-dev librapidcheck-dev llvm-19 python3-venv)
+
+debian_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian. The build needs the equivalents of: $*" >&2
+    return
+  fi
+  local missing=() package as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing with apt: ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# node_packages NAME [npm flags]: installs deps/NAME/package-lock.json into .deps/NAME.
+node_packages() {
+  local name=$1 target=.deps/$1
+  shift
+  cmp -s "deps/$name/package-lock.json" "$target/installed" && return
+  command -v npm >/dev/null || debian_packages nodejs npm
+  echo "Installing with npm: deps/$name"
+  mkdir -p "$target"
+  cp "deps/$name"/package{,-lock}.json "$target"
+  (cd "$target" && npm ci --no-audit --no-fund --loglevel=error "$@")
+  cp "deps/$name/package-lock.json" "$target/installed"
+}
+
+# python_packages NAME: installs deps/NAME/requirements.txt into the environment .deps/NAME.
+python_packages() {
+  local target=.deps/$1 wanted=deps/$1/requirements.txt
+  cmp -s "$wanted" "$target/installed" && return
+  echo "Installing with pip: $wanted"
+  python3 -m venv "$target"
+  "$target/bin/python" -m pip install --quiet -r "$wanted"
+  cp "$wanted" "$target/installed"
+}
+
+# conda_packages NAME SPEC...: installs programs from conda-forge into .deps/NAME.
+conda_packages() {
+  local target=.deps/$1
+  shift
+  [[ $(cat "$target/installed" 2>/dev/null) == "$*" ]] && return
+  if ! command -v micromamba >/dev/null; then
+    echo "This job needs micromamba on PATH, to install from conda-forge: $*" >&2
+    exit 1
+  fi
+  echo "Installing with micromamba: $*"
+  micromamba create --quiet -y -p "$PWD/$target" -c conda-forge "$@"
+  echo "$*" >"$target/installed"
+}
+
+for_build() {
+  debian_packages "${BUILD_PACKAGES[@]}"
+}
+
+for_run() {
+  for_build
+  node_packages sample --ignore-scripts
+}
+
+for_test() {
+  for_run
+  debian_packages "${TEST_PACKAGES[@]}"
+  node_packages test-node --ignore-scripts
+  python_packages test-python
+}
+
+for_interop() {
+  for_test
+  conda_packages node24 nodejs=24
+}
+
+if ! declare -F "for_${1:-}" >/dev/null; then
+  echo "Usage: $0 $(declare -F | sed -n 's/.* for_//p' | paste -sd'|')" >&2
+  exit 2
+fi
+"for_$1"

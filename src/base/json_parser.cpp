@@ -1,0 +1,228 @@
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <limits>
+
+#include "base/json.h"
+#include "base/limits.h"
+#include "base/text.h"
+
+namespace clawgate {
+
+class JsonParser {
+ public:
+  JsonParser(std::string text, Json::Syntax syntax)
+      : document_(std::make_shared<const std::string>(std::move(text))),
+        at_(document_->data()),
+        end_(at_ + document_->size()),
+        strict_(syntax == Json::Syntax::strict) {
+    if (!strict_) at_ = without_bom(*document_).begin();
+  }
+
+  Result<Json> parse() {
+    if (document_->size() > std::numeric_limits<uint32_t>::max()) return fail("JSON is too long");
+    Json result;
+    if (value(result, 0)) {
+      skip_space();
+      if (at_ == end_) return result;
+      refuse("text after the JSON value");
+    }
+    return fail("line {}: {}", std::count(document_->data(), at_, '\n') + 1, problem_);
+  }
+
+ private:
+  // The document ends in a NUL, which no rule accepts, so `*at_` is always safe to read.
+  bool value(Json& out, size_t depth) {
+    if (depth > limits::kNesting) return refuse("JSON is nested too deeply");
+    if (++values_ > limits::kJsonValues) return refuse("JSON has too many values");
+    skip_space();
+    const char* start = at_;
+    if (!bare_value(out, depth)) return false;
+    out.source_ = {document_, start};
+    out.source_size_ = static_cast<uint32_t>(at_ - start);
+    out.source_is_strict_ = strict_;
+    return true;
+  }
+
+  bool bare_value(Json& out, size_t depth) {
+    switch (*at_) {
+      case '{': return object(out, depth);
+      case '[': return array(out, depth);
+      case '"': out.kind_ = Json::Kind::string; return string(out.scalar_);
+      case 't': return word(out, Json::Kind::boolean, "true");
+      case 'f': return word(out, Json::Kind::boolean, "false");
+      case 'n': return word(out, Json::Kind::null, "null");
+      default: return number(out);
+    }
+  }
+
+  bool elements(char closer, auto&& element) {
+    ++at_;
+    if (accept(closer)) return true;
+    while (element()) {
+      if (accept(closer)) return true;
+      if (!accept(',')) return refuse(fmt::format("expected ',' or '{}'", closer));
+      if (!strict_ && accept(closer)) return true;
+    }
+    return false;
+  }
+
+  bool array(Json& out, size_t depth) {
+    out.kind_ = Json::Kind::array;
+    return elements(']', [&] { return value(out.items_.emplace_back(), depth + 1); });
+  }
+
+  bool object(Json& out, size_t depth) {
+    out.kind_ = Json::Kind::object;
+    const auto member = [&] {
+      if (out.members_.empty()) out.members_.reserve(4);
+      auto& [key, item] = out.members_.emplace_back();
+      skip_space();
+      if (*at_ != '"') return refuse("expected a key in double quotes");
+      return string(key) && (accept(':') || refuse("expected ':'")) && value(item, depth + 1);
+    };
+    return elements('}', member) && keys_are_unique(out.members_);
+  }
+
+  bool keys_are_unique(const Json::Object& members) {
+    keys_.clear();
+    for (const auto& member : members) keys_.emplace_back(member.key);
+    std::ranges::sort(keys_);
+    const auto twice = std::ranges::adjacent_find(keys_);
+    return twice == keys_.end() ||
+           refuse(fmt::format("duplicate key \"{}\"", prefix_of(*twice, 40)));
+  }
+
+  bool string(std::string& out) {
+    static constexpr auto kPlain = [] {
+      std::array<bool, 256> plain{};
+      for (size_t c = 0x20; c < 0x80; ++c) plain[c] = c != '"' && c != '\\';
+      return plain;
+    }();
+    const char* run = ++at_;
+    while (true) {
+      while (kPlain[static_cast<unsigned char>(*at_)]) ++at_;
+      if (*at_ == '"') {
+        out.append(run, at_++);
+        return true;
+      }
+      if (*at_ == '\\') {
+        out.append(run, at_++);
+        if (!escape(out)) return refuse("bad escape in a string");
+        run = at_;
+        continue;
+      }
+      const auto point = first_code_point({at_, end_});
+      if (at_ == end_) return refuse("a string is not closed");
+      if (!point || (point->value >= 0xD800 && point->value <= 0xDFFF)) return refuse("not UTF-8");
+      if (point->value < 0x20) return refuse("control character in a string");
+      at_ += point->size;
+    }
+  }
+
+  bool escape(std::string& out) {
+    if (const size_t index = std::string_view("\"\\/bfnrt").find(*at_);
+        index != std::string::npos) {
+      out += "\"\\/\b\f\n\r\t"[index];
+      ++at_;
+      return true;
+    }
+    auto unit = code_unit(at_);
+    if (!unit) return false;
+    at_ += 5;
+    if (*unit >> 10 == 0xD800 >> 10 && *at_ == '\\') {
+      if (const auto low = code_unit(at_ + 1); low && *low >> 10 == 0xDC00 >> 10) {
+        unit = 0x10000 + ((*unit & 0x3FF) << 10 | (*low & 0x3FF));
+        at_ += 6;
+      }
+    }
+    append_code_point(out, *unit);
+    return true;
+  }
+
+  std::optional<uint32_t> code_unit(const char* at) const {
+    uint32_t unit = 0;
+    if (end_ - at < 5 || *at != 'u' || std::from_chars(at + 1, at + 5, unit, 16).ptr != at + 5) {
+      return std::nullopt;
+    }
+    return unit;
+  }
+
+  bool number(Json& out) {
+    const char* start = at_;
+    skip_one_of("-");
+    if (!skip_one_of("0") && !digits()) return refuse("expected a JSON value");
+    if (skip_one_of(".") && !digits()) return refuse("expected digits");
+    if (skip_one_of("eE")) {
+      skip_one_of("+-");
+      if (!digits()) return refuse("expected digits");
+    }
+    out.kind_ = Json::Kind::number;
+    out.scalar_.assign(start, at_);
+    return true;
+  }
+
+  bool word(Json& out, Json::Kind kind, std::string_view spelling) {
+    if (!std::string_view(at_, end_).starts_with(spelling)) return refuse("expected a JSON value");
+    at_ += spelling.size();
+    out.kind_ = kind;
+    out.scalar_ = spelling;
+    return true;
+  }
+
+  bool digits() {
+    const char* start = at_;
+    while (*at_ >= '0' && *at_ <= '9') ++at_;
+    return at_ != start;
+  }
+
+  bool skip_one_of(std::string_view characters) {
+    if (!characters.contains(*at_)) return false;
+    ++at_;
+    return true;
+  }
+
+  bool accept(char c) {
+    skip_space();
+    if (*at_ != c) return false;
+    ++at_;
+    return true;
+  }
+
+  void skip_space() {
+    do {
+      while (*at_ == ' ' || *at_ == '\n' || *at_ == '\r' || *at_ == '\t') ++at_;
+    } while (!strict_ && skip_comment());
+  }
+
+  bool skip_comment() {
+    const std::string_view rest(at_, end_);
+    if (rest.starts_with("//")) {
+      at_ += std::min(rest.find('\n'), rest.size());
+      return true;
+    }
+    const size_t close = rest.starts_with("/*") ? rest.find("*/", 2) : std::string_view::npos;
+    if (close == std::string_view::npos) return false;
+    at_ += close + 2;
+    return true;
+  }
+
+  bool refuse(std::string problem) {
+    problem_ = std::move(problem);
+    return false;
+  }
+
+  std::shared_ptr<const std::string> document_;
+  const char* at_;
+  const char* end_;
+  bool strict_;
+  size_t values_ = 0;
+  std::vector<std::string_view> keys_;
+  std::string problem_;
+};
+
+Result<Json> Json::parse(std::string text, Syntax syntax) {
+  return JsonParser(std::move(text), syntax).parse();
+}
+
+}  // namespace clawgate
