@@ -1,0 +1,1 @@
+clawgate_folder(wire USES clawgate_base)
