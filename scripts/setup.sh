@@ -83,6 +83,7 @@ for_test() {
 for_interop() {
   for_test
   conda_packages node24 nodejs=24
+  PATH=$PWD/.deps/node24/bin:$PATH node_packages agent-hosts
 }
 
 if ! declare -F "for_${1:-}" >/dev/null; then

@@ -1,0 +1,135 @@
+"""The real agent hosts, each with a fresh HOME, a clean environment and a network of its own.
+
+host = HOSTS["claude"](tmp_path, model.url)      # writes the host's settings
+result = host.run()                              # one headless conversation
+"""
+
+import json
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from support.mock_model import Call
+from support.own_network import run_in_own_network
+
+DEPS = Path(__file__).resolve().parents[2] / ".deps"
+PATH = f"{DEPS}/agent-hosts/node_modules/.bin:{DEPS}/node24/bin:/usr/bin:/bin"
+
+
+class AgentHost:
+    """`base_url` is what comes before `/v1`: a mock model, or a gateway's `/models/NAME`."""
+
+    def __init__(self, folder, base_url, key="made-up-key"):
+        self.home = folder / "home"
+        self.project = self.home / "project"
+        self.project.mkdir(parents=True)
+        (folder / "tmp").mkdir(exist_ok=True)
+        self.port = urlsplit(base_url).port
+        self.env = {"HOME": str(self.home), "PATH": PATH, "TMPDIR": str(folder / "tmp")}
+        self.configure(base_url, key)
+
+    def write_settings(self, name, content):
+        path = self.home / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(content if isinstance(content, str) else json.dumps(content, indent=2))
+
+    def run(self, task="go", *, flags=(), ports=(), timeout=170):
+        """`ports` are those that the host may reach besides the model's."""
+        return run_in_own_network(
+            [*self.command(task), *flags],
+            ports={self.port, *ports},
+            env=self.env,
+            cwd=self.project,
+            timeout=timeout,
+        )
+
+
+class ClaudeCode(AgentHost):
+    def configure(self, base_url, key):
+        self.env |= {
+            "ANTHROPIC_BASE_URL": base_url,
+            "ANTHROPIC_API_KEY": key,
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        }
+
+    def command(self, task):
+        allowed = "--allowedTools=Bash,Read,Write,Edit,WebFetch"
+        return ["claude", "-p", task, "--permission-mode=default", allowed]
+
+    @staticmethod
+    def shell_call(command):
+        return Call("Bash", {"command": command})
+
+
+class Codex(AgentHost):
+    def configure(self, base_url, key):
+        self.env["MOCK_KEY"] = key
+        self.write_settings(
+            ".codex/config.toml",
+            f"""model = "mock"
+model_provider = "mock"
+check_for_update_on_startup = false
+analytics.enabled = false
+features.plugins = false
+
+[model_providers.mock]
+name = "mock"
+base_url = "{base_url}/v1"
+env_key = "MOCK_KEY"
+wire_api = "responses"
+""",
+        )
+
+    def command(self, task):
+        return ["codex", "exec", "--skip-git-repo-check", "--sandbox=danger-full-access", task]
+
+    @staticmethod
+    def shell_call(command):
+        return Call("exec_command", {"cmd": command})
+
+
+class GeminiCli(AgentHost):
+    def configure(self, base_url, key):
+        self.env |= {
+            "GEMINI_API_KEY": key,
+            "GOOGLE_GEMINI_BASE_URL": base_url,
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+        }
+        self.write_settings(
+            ".gemini/settings.json",
+            {
+                "security": {"auth": {"selectedType": "gemini-api-key"}},
+                "privacy": {"usageStatisticsEnabled": False},
+            },
+        )
+
+    def command(self, task):
+        return ["gemini", "-m", "gemini-2.5-flash", "--yolo", "-p", task]
+
+    @staticmethod
+    def shell_call(command):
+        return Call("run_shell_command", {"command": command})
+
+
+class OpenClaw(AgentHost):
+    def configure(self, base_url, key):
+        provider = {
+            "baseUrl": f"{base_url}/v1",
+            "apiKey": key,
+            "api": "openai-completions",
+            "models": [{"id": "mock", "name": "mock"}],
+        }
+        defaults = {"model": {"primary": "mock/mock"}, "workspace": str(self.project)}
+        self.write_settings(
+            ".openclaw/openclaw.json",
+            {"models": {"providers": {"mock": provider}}, "agents": {"defaults": defaults}},
+        )
+
+    def command(self, task):
+        return ["openclaw", "agent", "--local", "--agent", "main", "-m", task]
+
+    @staticmethod
+    def shell_call(command):
+        return Call("exec", {"command": command})
+
+
+HOSTS = {"claude": ClaudeCode, "codex": Codex, "gemini": GeminiCli, "openclaw": OpenClaw}
