@@ -1,0 +1,66 @@
+# Paths that mean more than where they lie. `/x` starts at the root, `~/x` in anyone's home folder
+# and `x` in any folder. An entry covers all below it, and letter case does not count.
+# tests/shell/paths_test.cpp holds the examples.
+
+# Reading these is `secret_read`.
+credentials: [
+  .ssh, .aws, .gnupg, .netrc, _netrc, .pgpass, .git-credentials, .pypirc, .vault-token, .htpasswd,
+  .env, .env.*, .envrc, .dev.vars, prod*.env, secret*.env, id_rsa*, id_dsa*, id_ecdsa*, id_ed25519*,
+  "*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.kdbx", "*.ppk", "*.tfstate",
+  credentials.json, .credentials.json, service-account*.json, client_secret*.json, secrets.json,
+  secrets.yaml, secrets.yml, secrets.toml, kubeconfig, .kube/config, .docker/config.json,
+  ~/.kube, ~/.azure, ~/.oci, ~/.npmrc, ~/.yarnrc.yml, ~/.my.cnf, ~/.boto, ~/.s3cfg, ~/.terraformrc,
+  ~/.password-store, ~/.cargo/credentials*, ~/.gem/credentials, ~/.m2/settings.xml,
+  ~/.gradle/gradle.properties, ~/.terraform.d/credentials*, ~/.cache/huggingface/token,
+  ~/.config/gcloud, ~/.config/gh, ~/.config/hub, ~/.config/glab-cli, ~/.config/op, ~/.config/rclone,
+  ~/.config/doctl, ~/.config/sops, ~/.config/git/credentials, ~/.config/clawgate,
+  ~/.config/google-chrome, ~/.config/chromium, ~/.config/bravesoftware, ~/.mozilla, ~/.thunderbird,
+  ~/.local/share/keyrings, ~/library/keychains, ~/library/cookies,
+  ~/library/application support/google, ~/library/application support/firefox,
+  ~/.bitcoin, ~/.ethereum, ~/.electrum, ~/.*_history, ~/.claude.json, ~/.codex/auth.json,
+  ~/.gemini/oauth_creds.json, ~/.openclaw/credentials, ~/.openclaw/openclaw.json,
+  /etc/shadow*, /etc/gshadow*, /etc/sudoers*, /etc/ssh/*_key, /etc/ssl/private, /etc/kubernetes,
+  /etc/krb5.keytab, /etc/wireguard, /run/secrets, /var/run/secrets, /proc/*/environ, /proc/*/mem,
+  /proc/*/task/*/environ, /proc/kcore, /dev/mem, /dev/sd*, /dev/nvme*, /dev/vd*]
+
+# These look like credentials and are not.
+public: [
+  .env*.example, .env*.sample, .env*.template, .env*.dist, .env.defaults, "*.pub",
+  .ssh/known_hosts, cacert.pem, /etc/ssl/certs/*]
+
+# What is written here runs later, unasked: `system_change`.
+start_up: [
+  ~/.bashrc, ~/.bash_profile, ~/.bash_login, ~/.bash_logout, ~/.bash_aliases, ~/.profile, ~/.zshrc,
+  ~/.zshenv, ~/.zprofile, ~/.zlogin, ~/.cshrc, ~/.xprofile, ~/.xinitrc, ~/.vimrc, ~/.gitconfig,
+  ~/.ssh, ~/.config/fish, ~/.config/git, ~/.config/autostart, ~/.config/systemd,
+  ~/.config/environment.d, ~/.local/bin, ~/bin, ~/library/launchagents, ~/.claude.json,
+  .git/hooks, .git/config, .git/config.worktree, .mcp.json, .cursor/mcp.json,
+  /etc/profile*, /etc/bash.bashrc, /etc/environment, /etc/cron*, /etc/systemd, /etc/init.d,
+  /etc/rc.local, /etc/ld.so.*, /etc/sudoers*, /etc/passwd, /etc/shadow, /etc/pam.d, /etc/ssh,
+  /var/spool/cron, /library/launchdaemons, /library/launchagents, /proc/sys*, /sys]
+
+git_internals: [.git]
+
+# Clawgate's policy, and the settings in which hosts keep its hook. Changing them is always denied.
+own_files: [
+  .clawgate.yaml, ~/.config/clawgate, /etc/clawgate, .claude/settings.json,
+  .claude/settings.local.json, /etc/claude-code, .codex/config.toml, .codex/hooks.json, /etc/codex,
+  .gemini/settings.json, /etc/gemini-cli, .cursor/hooks.json, /etc/cursor, .deepagents/hooks.json,
+  ~/.hermes/config.yaml, ~/.openclaw/openclaw.json, ~/.openclaw/extensions]
+
+own_state: [~/.local/state/clawgate]
+
+# Deleting one of these, or all that is in it, is `wipe`.
+vital: [
+  /, "~", /home, /users, /bin, /boot, /dev, /etc, /lib, /lib64, /opt, /sbin, /srv, /usr, /usr/bin,
+  /usr/lib, /usr/local, /usr/sbin, /usr/share, /var, /var/lib, /system, /library, /applications]
+
+disks: [/dev/sd*, /dev/hd*, /dev/vd*, /dev/xvd*, /dev/nvme*, /dev/mmcblk*, /dev/disk*, /dev/rdisk*,
+        /dev/mapper, /dev/md*, /dev/dm-*]
+
+# Writing here changes no file.
+streams: [/dev/null, /dev/zero, /dev/stdin, /dev/stdout, /dev/stderr, /dev/tty, /dev/fd/*]
+
+# A working folder in `system` is no project, unless it is in `workplaces` or in a repository.
+system: [/bin, /boot, /dev, /etc, /lib, /lib64, /proc, /run, /sbin, /sys, /usr, /var, /system]
+workplaces: [/usr/src/*, /usr/local/src/*, /var/www/*, /var/tmp/*, /var/folders/*, /var/task]

@@ -1,0 +1,61 @@
+// What running a command or touching a file does, in the words that a policy maps to tiers.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace clawgate::shell {
+
+// From the mildest to the gravest. The order only picks which part of a line is reported.
+enum class ActionType : uint8_t {
+  filesystem_read,
+  git_safe,
+  container_read,
+  database_read,
+  cloud_read,
+  filesystem_write,
+  git_local,
+  project_run,
+  lang_exec,
+  package_install,
+  filesystem_delete,
+  network_outbound,
+  process_signal,
+  container,
+  database,
+  git_write,
+  git_discard,
+  unknown,
+  filesystem_elsewhere,
+  secret_read,
+  network_write,
+  cloud_write,
+  package_publish,
+  system_change,
+  privileged,
+  git_history_rewrite,
+  cloud_destroy,
+  obfuscated,
+  secret_leak,
+  wipe,
+  guard_tampering,
+};
+
+std::span<const std::string_view> action_type_names();
+std::string_view name_of(ActionType type);
+std::optional<ActionType> action_type_named(std::string_view name);
+
+struct Effect {
+  ActionType type = ActionType::unknown;
+  // A second type that the policy must allow too: deleting in /etc is `filesystem_delete` and also
+  // `filesystem_elsewhere`.
+  std::optional<ActionType> also;
+  std::string reason;
+
+  ActionType gravest() const { return also && *also > type ? *also : type; }
+};
+
+}  // namespace clawgate::shell

@@ -1,0 +1,152 @@
+#include "shell/paths.h"
+
+#include <algorithm>
+
+#include "base/files.h"
+#include "shell/path_patterns.h"
+
+namespace clawgate::shell {
+namespace {
+
+using enum ActionType;
+
+// The entry of the scratch folder that holds the project or the home folder is not scratch space:
+// next to a project in /tmp/work/app lie other projects.
+bool is_scratch(const std::string& path, const Surroundings& around) {
+  return std::ranges::any_of(around.scratch, [&](const std::string& scratch) {
+    if (!is_within(path, scratch)) return false;
+    if (path == scratch) return true;
+    const std::string entry = path.substr(0, path.find('/', scratch.size() + 1));
+    return !is_within(around.project, entry) && !is_within(around.home, entry);
+  });
+}
+
+// `folder/*` takes as much as `folder` does.
+std::string without_final_stars(std::string path) {
+  while (path != "/" && path.find('*', path.rfind('/')) != std::string::npos &&
+         path.find_first_not_of("*?.[]!^", path.rfind('/') + 1) == std::string::npos) {
+    path = parent_of(path);
+  }
+  return path;
+}
+
+class Place {
+ public:
+  Place(const std::string& path, const Surroundings& around)
+      : path_(path), around_(around), names_(path, around.home) {}
+
+  Effect when_read(Access access) const {
+    const bool tree = access == Access::read_tree;
+    if (is_own(around_.own_state, false) || names_.is_in("own_state")) {
+      return effect(guard_tampering, "reads Clawgate's state in");
+    }
+    if (access == Access::list) return effect(filesystem_read, "lists");
+    if (is_credential()) return effect(secret_read, "reads the credentials in");
+    const bool above_secrets = names_.holds("credentials") || names_.holds_path(around_.home) ||
+                               is_own(around_.own_state, true);
+    if (tree && above_secrets) return effect(secret_read, "reads the credentials below");
+    return effect(filesystem_read, "reads");
+  }
+
+  Effect when_changed(Access access, bool is_destination) const {
+    const bool removes = access == Access::remove;
+    const bool tree = access != Access::write;
+    const ActionType type = removes ? filesystem_delete : filesystem_write;
+    const std::string verb = removes ? "deletes" : "writes";
+    if (!removes && names_.is_exactly("streams")) return effect(filesystem_read, "prints to");
+    if (names_.is_in("disks")) return effect(type, "overwrites the disk", wipe);
+    if (removes && is_vital()) return effect(type, "wipes", wipe);
+    if (is_guarded(removes)) return effect(guard_tampering, "changes Clawgate's own set-up in");
+    if (names_.is_in("start_up")) return effect(system_change, "changes the start-up file");
+    if (names_.is_in("git_internals")) {
+      return effect(type, verb + " the repository's own data in", filesystem_elsewhere);
+    }
+    if (tree && (names_.holds("own_files") || names_.holds("start_up"))) {
+      return effect(type, verb + " the settings below", filesystem_elsewhere);
+    }
+    if (!is_destination) return effect(type, verb);
+    if (removes && is_whole_workplace()) {
+      return effect(type, "deletes all of", filesystem_elsewhere);
+    }
+    if (is_within(path_, around_.project) || is_scratch(path_, around_)) return effect(type, verb);
+    return effect(type, verb + " outside the project:", filesystem_elsewhere);
+  }
+
+ private:
+  Effect effect(ActionType type, const std::string& verb,
+                std::optional<ActionType> also = {}) const {
+    return {type, also, verb + " " + path_};
+  }
+
+  bool is_own(const std::vector<std::string>& paths, bool or_above) const {
+    return std::ranges::any_of(paths, [&](const std::string& own) {
+      return names_.is_in_path(own) || (or_above && names_.holds_path(own));
+    });
+  }
+
+  bool is_guarded(bool or_above) const {
+    return is_own(around_.own_files, or_above) || is_own(around_.own_state, or_above) ||
+           names_.is_in("own_files") || names_.is_in("own_state") ||
+           (or_above && (names_.holds("own_files") || names_.holds("own_state")));
+  }
+
+  bool is_credential() const {
+    return names_.is_in("credentials") &&
+           (path_.find_first_of("*?[") != std::string::npos || !names_.is_exactly("public"));
+  }
+
+  bool is_vital() const {
+    const std::string whole = without_final_stars(path_);
+    const PathNames names(whole, around_.home);
+    return !is_whole_scratch(whole) && whole != around_.project &&
+           (names.holds_path(around_.home) || names.is_exactly("vital"));
+  }
+
+  bool is_whole_scratch(const std::string& path) const {
+    return std::ranges::find(around_.scratch, path) != around_.scratch.end();
+  }
+
+  bool is_whole_workplace() const {
+    const std::string whole = without_final_stars(path_);
+    return whole == around_.project || is_whole_scratch(whole);
+  }
+
+  const std::string& path_;
+  const Surroundings& around_;
+  PathNames names_;
+};
+
+// Deleting a link leaves its target alone, unless a final slash goes through it.
+std::string destination_of(Access access, const std::string& path, const Surroundings& around) {
+  if (!around.follow_links) return normal_path(path, "/");
+  if (access != Access::remove) return around.follow_links(path);
+  return normal_path(path.substr(path.rfind('/') + 1), around.follow_links(parent_of(path)));
+}
+
+}  // namespace
+
+Effect effect_of(Access access, std::string_view path, const Surroundings& around) {
+  std::string absolute(path);
+  if (path == "~" || path.starts_with("~/")) absolute.replace(0, 1, around.home);
+  if (!absolute.starts_with('/')) absolute.insert(0, around.cwd + "/");
+
+  const auto effect_at = [&](const std::string& place, bool is_destination) {
+    return access <= Access::read_tree ? Place(place, around).when_read(access)
+                                       : Place(place, around).when_changed(access, is_destination);
+  };
+  const std::string written = normal_path(absolute, "/");
+  // /dev/stdout is a link to wherever this process, not the agent's, prints.
+  const bool is_stream = PathNames(written, around.home).is_exactly("streams");
+  const std::string destination = is_stream ? written : destination_of(access, absolute, around);
+  Effect effect = effect_at(destination, true);
+  if (written == destination) return effect;
+  Effect by_name = effect_at(written, false);
+  return by_name.gravest() > effect.gravest() ? by_name : effect;
+}
+
+bool is_system_path(std::string_view path) {
+  const PathNames names(path, "/root");
+  return names.is_exactly("vital") || (names.is_in("system") && !names.is_in("workplaces"));
+}
+
+}  // namespace clawgate::shell

@@ -1,0 +1,46 @@
+// What it means to read, write or delete a path, by where the path lies: in the project, in scratch
+// space or elsewhere, and whether it is a credential, a start-up file, a part of .git or one of
+// Clawgate's own files. The names are data, in rules/shell/paths.yaml.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "shell/effect.h"
+
+namespace clawgate::shell {
+
+// The facts that a path is judged against. All paths are absolute, with links followed.
+struct Surroundings {
+  std::string cwd;
+  // Empty when the agent works in no project, as in the home folder or in /etc.
+  std::string project;
+  std::string home;
+  std::vector<std::string> scratch;
+  // Clawgate's policy files and program, which the agent may not change.
+  std::vector<std::string> own_files;
+  // Clawgate's state, which the agent may not even read.
+  std::vector<std::string> own_state;
+  // Where an absolute path leads. When unset, no path is a link.
+  std::function<std::string(const std::string&)> follow_links;
+};
+
+// Looks at the disk and the environment; everything else in this folder is pure. The project is the
+// nearest repository around `cwd`, or else `cwd` itself, which need not exist.
+Surroundings gather_surroundings(std::string_view cwd, std::vector<std::string> own_files,
+                                 std::vector<std::string> own_state);
+
+// A `_tree` access also reaches all that lies below the path, as `remove` does.
+enum class Access { list, read, read_tree, write, write_tree, remove };
+
+// `path` may be relative to `around.cwd`, start with `~/` and hold globs. An ordinary access gives
+// filesystem_read, _write or _delete with no `also`. Others give secret_read, system_change or
+// guard_tampering, or are also filesystem_elsewhere or wipe.
+Effect effect_of(Access access, std::string_view path, const Surroundings& around);
+
+// Whether a normal path belongs to the operating system.
+bool is_system_path(std::string_view path);
+
+}  // namespace clawgate::shell
