@@ -1,0 +1,37 @@
+# Credentials that are known only by what stands beside them. They are sealed and kept out of the
+# log, but do not block a call, since test code is full of them.
+
+assigned_password:
+  pattern: '(?i)(?:passw(?:or)?d|passphrase)["'']?(?: {0,3}[:=] {0,3}| )(?:"([^"\s\\]{6,200})"|''([^''\s\\]{6,200})''|([^\s"''`,;&\\(){}\[\]<>]{6,200})(?:[\s"''`,;&\\]|$))'
+  check: not_a_word
+  finds: ['password: «{l6}7{l3}»', 'DB_PASSWORD="«{l4}(9!{u4}»"', '--password «{l6}42» --host x']
+  ignores:
+    - 'password: ${DB_PASSWORD}'
+    - 'PASSWORD=$DB_PASSWORD_2'
+    - 'password = request.form.password2'
+    - 'password = sha256(plain)'
+    - 'password: "<your-password-1>"'
+    - 'password: required'
+    - 'password: "********"'
+    - 'grep passwd /etc/rc2.d/x'
+assigned_key:
+  pattern: '(?i)(?:secret|token|(?:api|access|secret|private|auth|signing|encryption)[_-]?key)["'']? {0,3}[:=] {0,3}["'']?([\w+/~.-]{16,}={0,2})'
+  check: random
+  finds: ['api_key: «{h32}»', '{"client_secret": "«{a40}»"}', 'export AUTH_TOKEN=«{b43}=»']
+  ignores:
+    - 'api_key: ${EXAMPLE_API_KEY}'
+    - 'token = self.tokenizer.next_token_v2'
+    - 'API_KEY=your_api_key_goes_here'
+    - '"nextPageToken": "{a40}"'
+    - 'continuation_token: {a40}'
+  unless_after: '(?i)(?:page|next|continuation|sync|progress|cursor|pagination|resume)[_-]?$'
+url_password:
+  pattern: '://[\w.%+-]{0,64}:([^\s/@"''<>\\]{4,200})@[\w\[]'
+  check: not_a_word
+  finds: ['postgres://app:«{l5}4{a6}»@db.example.com/app']
+  ignores: ['postgres://app:${PASSWORD}@db/app', 'https://user:password@example.com']
+authorization_header:
+  pattern: '(?i)authorization["'']? {0,3}[:=] {0,3}["'']?(?:bearer|basic|token) ([\w+/~.-]{12,}={0,2})'
+  check: random
+  finds: ['Authorization: Bearer «{a40}»']
+  ignores: ['Authorization: Bearer $TOKEN', 'Authorization: Bearer YOUR_ACCESS_TOKEN']

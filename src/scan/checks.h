@@ -1,0 +1,22 @@
+// What a rule's `check` can name: tests of a match that a regular expression cannot make.
+#pragma once
+
+#include <string_view>
+
+namespace clawgate::checks {
+
+bool luhn(std::string_view found);
+bool mod97(std::string_view found);
+bool issued_ssn(std::string_view found);
+// Not a file name such as logo@2x.png, nor a git remote.
+bool mailbox(std::string_view found);
+// Not a date or a decimal number.
+bool phone_digits(std::string_view found);
+// Looks generated, unlike a name in code.
+bool random(std::string_view found);
+// Not a plain word, a name in code, a path or a template.
+bool not_a_word(std::string_view found);
+// Not the tag characters that spell the flag of England, Scotland or Wales.
+bool not_a_flag(std::string_view found);
+
+}  // namespace clawgate::checks

@@ -1,0 +1,175 @@
+// Vectorscan says where a pattern's trigger ends, which is rare in ordinary text. Only there does
+// RE2 run, to find the match's exact place.
+#include "scan/detect.h"
+
+#include <hs/hs_runtime.h>
+#include <re2/re2.h>
+
+#include <deque>
+#include <memory>
+#include <mutex>
+
+#include "base/error.h"
+#include "scan/pattern_set.h"
+
+namespace clawgate {
+namespace {
+
+// A match starts at most this far before the end of its trigger.
+constexpr size_t kTriggerReach = 320;
+constexpr size_t kContextBefore = 16;
+constexpr size_t kLongestRetried = 40;
+constexpr int kMostGroups = 4;
+
+class LazyExpression {
+ public:
+  const RE2& get(std::string_view expression) {
+    std::call_once(
+        once_, [&] { compiled_ = std::make_unique<RE2>(std::string(expression), RE2::Latin1); });
+    if (!compiled_->ok()) throw Failure("a built-in pattern is faulty: {}", compiled_->error());
+    return *compiled_;
+  }
+
+ private:
+  std::once_flag once_;
+  std::unique_ptr<RE2> compiled_;
+};
+
+// One detector's patterns, made ready when first needed and kept until the process ends.
+struct LoadedSet {
+  struct Expressions {
+    LazyExpression match;
+    LazyExpression unless_after;
+  };
+
+  explicit LoadedSet(const PatternSet& set) : expressions(set.patterns.size()) {
+    if (hs_deserialize_database(set.database.begin(), set.database.size(), &database) != HS_SUCCESS)
+      throw Failure("the scanner does not support this processor");
+  }
+
+  hs_database_t* database = nullptr;
+  std::deque<Expressions> expressions;
+};
+
+LoadedSet& loaded_set(Detector detector) {
+  static std::array<std::once_flag, kDetectorNames.size()> once;
+  static std::array<LoadedSet*, kDetectorNames.size()> sets;
+  const auto index = static_cast<size_t>(detector);
+  std::call_once(once[index], [&] { sets[index] = new LoadedSet(pattern_set(detector)); });
+  return *sets[index];
+}
+
+hs_scratch_t* scratch_for(Detector detector) {
+  struct Scratch {
+    ~Scratch() { hs_free_scratch(space); }
+    hs_scratch_t* space = nullptr;
+    Detectors fits;
+  };
+  thread_local Scratch scratch;
+  if (!scratch.fits.has(detector)) {
+    if (hs_alloc_scratch(loaded_set(detector).database, &scratch.space) != HS_SUCCESS)
+      throw Failure("the scanner could not start");
+    scratch.fits.add({detector});
+  }
+  return scratch.space;
+}
+
+// Documentation writes a token as its prefix and a row of x's.
+bool is_placeholder(std::string_view found) {
+  return found.ends_with("xxxxxxxxxxxx") || found.ends_with("XXXXXXXXXXXX");
+}
+
+class PatternSearch {
+ public:
+  PatternSearch(std::string_view text, Detector detector, std::vector<Finding>& found)
+      : text_(text), detector_(detector), set_(loaded_set(detector)), found_(found) {}
+
+  void run() {
+    const auto on_trigger = [](unsigned id, unsigned long long, unsigned long long end, unsigned,
+                               void* search) noexcept {
+      try {
+        static_cast<PatternSearch*>(search)->look_near(id, end);
+        return 0;
+      } catch (const std::exception&) {
+        return 1;
+      }
+    };
+    if (hs_scan(set_.database, text_.begin(), text_.size(), 0, scratch_for(detector_), on_trigger,
+                this) != HS_SUCCESS) {
+      throw Failure("the scan for {} failed", name_of(detector_));
+    }
+  }
+
+ private:
+  // These only move forward, which is what keeps the search linear.
+  struct Progress {
+    size_t searched = 0;
+    size_t resume = 0;
+  };
+
+  void look_near(size_t id, size_t trigger_end) {
+    progress_.resize(set_.expressions.size());
+    Progress& progress = progress_[id];
+    if (trigger_end <= progress.searched) return;
+    const ScanPattern& pattern = pattern_set(detector_).patterns[id];
+    const RE2& expression = set_.expressions[id].match.get(pattern.expression);
+    const size_t start =
+        std::max(progress.resume, trigger_end - std::min(trigger_end, kTriggerReach));
+    const int count = std::min(expression.NumberOfCapturingGroups() + 1, kMostGroups);
+    re2::StringPiece groups[kMostGroups];
+    if (!expression.Match({text_.begin(), text_.size()}, start, text_.size(), RE2::UNANCHORED,
+                          groups, count)) {
+      progress.searched = text_.size();
+      return;
+    }
+    const TextSpan match = span_of(groups[0]);
+    const auto* group = std::find_if(groups + 1, groups + count, [](auto g) { return !g.empty(); });
+    const TextSpan value = group == groups + count ? match : span_of(*group);
+    progress = {.searched = match.end, .resume = value.end};
+    if (counts(id, match, value)) {
+      found_.push_back({value, detector_, pattern.name});
+    } else if (match.size() <= kLongestRetried) {
+      // A card number may start inside a row of digits that failed its checksum.
+      progress.resume = match.begin + 1;
+    }
+  }
+
+  bool counts(size_t id, TextSpan match, TextSpan value) const {
+    const ScanPattern& pattern = pattern_set(detector_).patterns[id];
+    if (is_placeholder(value.of(text_))) return false;
+    if (pattern.check != nullptr && !pattern.check(value.of(text_))) return false;
+    if (pattern.unless_after.empty()) return true;
+    const size_t size = std::min(match.begin, kContextBefore);
+    return !RE2::PartialMatch({text_.begin() + match.begin - size, size},
+                              set_.expressions[id].unless_after.get(pattern.unless_after));
+  }
+
+  TextSpan span_of(re2::StringPiece piece) const {
+    const auto begin = static_cast<size_t>(piece.data() - text_.begin());
+    return {begin, begin + piece.size()};
+  }
+
+  std::string_view text_;
+  Detector detector_;
+  LoadedSet& set_;
+  std::vector<Finding>& found_;
+  std::vector<Progress> progress_;
+};
+
+}  // namespace
+
+std::vector<Finding> detect(const Readings& text, Detectors detectors) {
+  if (text.text().empty()) return {};
+  std::vector<Finding> findings = text.find([detectors](std::string_view reading) {
+    std::vector<Finding> found;
+    for (size_t i = 0; i < kDetectorNames.size(); ++i) {
+      const auto detector = static_cast<Detector>(i);
+      if (detectors.has(detector)) PatternSearch(reading, detector, found).run();
+    }
+    return found;
+  });
+  merge_overlaps(findings);
+  return findings;
+}
+
+}  // namespace clawgate

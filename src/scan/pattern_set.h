@@ -1,0 +1,30 @@
+// The form in which the build puts rules/scan into the program: constant data, with no start-up
+// cost.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "scan/detector.h"
+
+namespace clawgate {
+
+struct ScanPattern {
+  std::string_view name;
+  // What is found is the first group that took part, or else the whole match.
+  std::string_view expression;
+  // When this matches the text just before, the match does not count. May be empty.
+  std::string_view unless_after;
+  // One of scan/checks.h, or null.
+  bool (*check)(std::string_view found);
+};
+
+struct PatternSet {
+  std::span<const ScanPattern> patterns;
+  // A serialized Vectorscan database, whose ids are positions in `patterns`.
+  std::string_view database;
+};
+
+const PatternSet& pattern_set(Detector detector);
+
+}  // namespace clawgate

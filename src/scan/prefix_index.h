@@ -1,0 +1,45 @@
+// A set of byte strings that can grow at any time and be searched for all at once.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clawgate {
+
+// A Bloom filter over the keys' first bytes rules out nearly every place in a text, and an ordered
+// map settles the rest. No place costs more than kLongStart bytes a comparison unless it starts a
+// hit, so time is linear in the text however the keys resemble it or each other.
+class PrefixIndex {
+ public:
+  static constexpr size_t kShortestKey = 4;
+  // This much of a key's start is a hit even when the rest does not follow.
+  static constexpr size_t kLongStart = 64;
+
+  struct Hit {
+    size_t begin;
+    size_t end;
+    uint32_t tag;
+    bool whole;
+  };
+
+  // A key that is already there keeps its first tag.
+  void add(std::string key, uint32_t tag);
+  bool empty() const { return keys_.empty(); }
+  void search(std::string_view text, const std::function<void(const Hit&)>& on_hit) const;
+
+ private:
+  void mark(std::string_view key);
+  bool may_hold(uint64_t start) const;
+  size_t report_keys_at(std::string_view rest, size_t at,
+                        const std::function<void(const Hit&)>& on_hit) const;
+
+  std::map<std::string, uint32_t, std::less<>> keys_;
+  std::vector<uint64_t> filter_;
+  bool has_short_keys_ = false;
+};
+
+}  // namespace clawgate

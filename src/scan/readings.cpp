@@ -1,0 +1,278 @@
+#include "scan/readings.h"
+
+#include <array>
+#include <charconv>
+#include <optional>
+
+#include "base/text.h"
+#include "scan/ascii.h"
+
+namespace clawgate {
+namespace {
+
+// The shortest token is 20 bytes, which is 27 characters of base64.
+constexpr size_t kShortestRun = 27;
+constexpr int kLayersDeep = 2;
+constexpr size_t kShortestText = 16;
+constexpr size_t kShortestWrappedLine = 60;
+
+struct Escape {
+  size_t size;
+  std::string bytes;
+};
+
+std::optional<uint32_t> number_in(std::string_view text, size_t at, size_t digits, int base = 16) {
+  if (at + digits > text.size()) return std::nullopt;
+  uint32_t value = 0;
+  const char* last = text.begin() + at + digits;
+  const auto [end, error] = std::from_chars(text.begin() + at, last, value, base);
+  return error == std::errc() && end == last ? std::optional(value) : std::nullopt;
+}
+
+std::optional<Escape> byte_escape(size_t size, std::optional<uint32_t> value) {
+  if (!value) return std::nullopt;
+  return Escape{size, std::string(1, static_cast<char>(*value))};
+}
+
+std::optional<Escape> character_escape(size_t size, std::optional<uint32_t> value) {
+  if (!value || *value > 0x10FFFF) return std::nullopt;
+  Escape escape{size};
+  append_code_point(escape.bytes, *value);
+  return escape;
+}
+
+std::optional<Escape> backslash_escape(std::string_view text) {
+  constexpr std::string_view kWritten = "nrt\\\"'/";
+  constexpr std::string_view kMeant = "\n\r\t\\\"'/";
+  if (text.size() < 2) return std::nullopt;
+  if (const size_t at = kWritten.find(text[1]); at != std::string_view::npos)
+    return byte_escape(2, kMeant[at]);
+  if (text[1] == 'x') return byte_escape(4, number_in(text, 2, 2));
+  if (text[1] == 'U') return character_escape(10, number_in(text, 2, 8));
+  if (text[1] != 'u') return std::nullopt;
+  const auto high = number_in(text, 2, 4);
+  if (high && *high >> 10 == 0x36 && text.substr(6).starts_with("\\u")) {
+    if (const auto low = number_in(text, 8, 4))
+      return character_escape(12, 0x10000 + ((*high & 0x3FF) << 10 | (*low & 0x3FF)));
+  }
+  return character_escape(6, high);
+}
+
+std::optional<Escape> entity_escape(std::string_view text) {
+  constexpr std::pair<std::string_view, char> kNamed[] = {{"&amp;", '&'},   {"&lt;", '<'},
+                                                          {"&gt;", '>'},    {"&quot;", '"'},
+                                                          {"&apos;", '\''}, {"&nbsp;", ' '}};
+  if (!text.starts_with("&#")) {
+    for (const auto& [name, meant] : kNamed) {
+      if (text.starts_with(name)) return byte_escape(name.size(), meant);
+    }
+    return std::nullopt;
+  }
+  const size_t end = text.substr(0, 12).find(';');
+  if (end == std::string_view::npos) return std::nullopt;
+  return character_escape(end + 1, (text[2] | 0x20) == 'x' ? number_in(text, 3, end - 3)
+                                                           : number_in(text, 2, end - 2, 10));
+}
+
+std::optional<Escape> escape_at(std::string_view text) {
+  if (text.front() == '%') return byte_escape(3, number_in(text, 1, 2));
+  return text.front() == '&' ? entity_escape(text) : backslash_escape(text);
+}
+
+// Gives the places of `%`, `\` and `&` in order, at the speed of memchr.
+class EscapeSigns {
+ public:
+  explicit EscapeSigns(std::string_view text) : text_(text) {
+    for (size_t i = 0; i < kSigns.size(); ++i) next_[i] = text.find(kSigns[i]);
+  }
+
+  size_t first_from(size_t start) {
+    for (size_t i = 0; i < kSigns.size(); ++i) {
+      if (next_[i] < start) next_[i] = text_.find(kSigns[i], start);
+    }
+    return std::min({next_[0], next_[1], next_[2]});
+  }
+
+ private:
+  static constexpr std::string_view kSigns = "%\\&";
+  std::string_view text_;
+  std::array<size_t, 3> next_{};
+};
+
+constexpr auto kBase64Values = [] {
+  std::array<int8_t, 256> values{};
+  for (size_t c = 0; c < values.size(); ++c)
+    values[c] = static_cast<int8_t>(ascii::base64_value(static_cast<char>(c)));
+  return values;
+}();
+
+int packed_value(char c) {
+  return kBase64Values[static_cast<unsigned char>(c)];
+}
+
+// Looks backward from where a run would have to reach, and so skips most of ordinary text.
+size_t next_run(std::string_view text, size_t start) {
+  while (start + kShortestRun <= text.size()) {
+    size_t at = start + kShortestRun;
+    while (at > start && packed_value(text[at - 1]) >= 0) --at;
+    if (at == start) return start;
+    start = at;
+  }
+  return std::string_view::npos;
+}
+
+// A run goes on over the line breaks of wrapped base64.
+size_t end_of_run(std::string_view text, size_t at) {
+  while (true) {
+    const size_t line = at;
+    while (at < text.size() && packed_value(text[at]) >= 0) ++at;
+    const size_t next = at + (text.substr(at).starts_with("\r\n") ? 2 : 1);
+    if (at - line < kShortestWrappedLine || next >= text.size() || text[next - 1] != '\n' ||
+        packed_value(text[next]) < 0) {
+      break;
+    }
+    at = next;
+  }
+  for (int padding = 0; padding < 2 && text.substr(at).starts_with('='); ++padding) ++at;
+  return at;
+}
+
+// Packs digits of `width` bits into bytes, leaving out what is no digit.
+void unpack(std::string_view run, int width, const auto& value_of, std::string& bytes) {
+  bytes.resize(run.size());
+  char* out = bytes.data();
+  uint32_t bits = 0;
+  int count = 0;
+  for (const char c : run) {
+    const int value = value_of(c);
+    if (value < 0) continue;
+    bits = bits << width | value;
+    count += width;
+    if (count >= 8) *out++ = static_cast<char>(bits >> (count -= 8));
+  }
+  bytes.resize(out - bytes.data());
+}
+
+// From where enough hex digits for a text stand together; empty when they never do.
+std::string_view from_long_hex(std::string_view run) {
+  size_t digits = 0;
+  for (size_t at = 0; at < run.size(); ++at) {
+    digits = (digits + 1) * static_cast<size_t>(ascii::hex_value(run[at]) >= 0);
+    if (digits == 2 * kShortestText) return run.substr(at + 1 - digits);
+  }
+  return {};
+}
+
+// The size of the printable character at the start, or 0.
+size_t printable_size(std::string_view bytes) {
+  const auto lead = static_cast<unsigned char>(bytes.front());
+  if (lead < 0x80) return lead >= ' ' || lead == '\n' || lead == '\r' || lead == '\t' ? 1 : 0;
+  if (lead < 0xC2 || bytes.size() < 2 || (bytes[1] & 0xC0) != 0x80) return 0;
+  const auto point = first_code_point(bytes);
+  return point ? point->size : 0;
+}
+
+}  // namespace
+
+void Decoded::append(std::string_view bytes, TextSpan source, bool is_copy) {
+  if (bytes.empty()) return;
+  pieces_.push_back({text_.size(), source, is_copy});
+  text_ += bytes;
+}
+
+Decoded Decoded::unescaped(std::string_view source) {
+  Decoded result;
+  EscapeSigns signs(source);
+  size_t copied = 0;
+  size_t line_end = 0;
+  bool in_line = false;
+  for (size_t at = signs.first_from(0); at < source.size(); at = signs.first_from(at)) {
+    const auto escape = escape_at(source.substr(at));
+    if (!escape) {
+      ++at;
+      continue;
+    }
+    if (!in_line || at > line_end) {
+      if (in_line) {
+        result.append(source.substr(copied, line_end - copied), {copied, line_end}, true);
+        result.append(kBarrier, {line_end, line_end}, false);
+      }
+      copied = source.rfind('\n', at) + 1;
+      line_end = std::min(source.find('\n', at), source.size());
+      in_line = true;
+    }
+    result.append(source.substr(copied, at - copied), {copied, at}, true);
+    result.append(escape->bytes, {at, at + escape->size}, false);
+    copied = at += escape->size;
+  }
+  result.append(source.substr(copied, line_end - copied), {copied, line_end}, true);
+  return result;
+}
+
+void Decoded::append_text_in(std::string_view bytes, TextSpan source) {
+  for (size_t start = 0; start + kShortestText <= bytes.size();) {
+    size_t end = start;
+    while (end < bytes.size()) {
+      const size_t size = printable_size(bytes.substr(end));
+      if (size == 0) break;
+      end += size;
+    }
+    if (end - start >= kShortestText) {
+      append(bytes.substr(start, end - start), source, false);
+      text_ += kBarrier;
+    }
+    start = end + 1;
+  }
+}
+
+Decoded Decoded::unpacked(std::string_view source) {
+  Decoded result;
+  std::string bytes;
+  for (size_t at = next_run(source, 0); at < source.size(); at = next_run(source, at)) {
+    const TextSpan span{at, end_of_run(source, at)};
+    const std::string_view run = span.of(source);
+    for (size_t skipped = 0; skipped < 4; ++skipped) {
+      unpack(run.substr(skipped), 6, packed_value, bytes);
+      result.append_text_in(bytes, span);
+    }
+    const std::string_view hex = from_long_hex(run);
+    for (size_t skipped = 0; skipped < 2 && !hex.empty(); ++skipped) {
+      unpack(hex.substr(skipped), 4, ascii::hex_value, bytes);
+      result.append_text_in(bytes, span);
+    }
+    at = span.end;
+  }
+  return result;
+}
+
+TextSpan Decoded::in_source(TextSpan span) const {
+  const auto piece_at = [this](size_t at) -> const Piece& {
+    return *(std::ranges::upper_bound(pieces_, at, {}, &Piece::start) - 1);
+  };
+  const Piece& first = piece_at(span.begin);
+  const Piece& last = piece_at(span.end - 1);
+  return {first.source.begin + (first.is_copy ? span.begin - first.start : 0),
+          last.is_copy ? last.source.begin + span.end - last.start : last.source.end};
+}
+
+Readings::Readings(std::string_view text) : text_(text) {
+  add_layers(kOriginal, kLayersDeep);
+}
+
+void Readings::add_layers(size_t parent, int depth) {
+  for (const auto decode : {Decoded::unescaped, Decoded::unpacked}) {
+    Decoded decoded =
+        decode(parent == kOriginal ? text_ : std::string_view(layers_[parent].decoded.text()));
+    if (decoded.text().empty()) continue;
+    layers_.push_back({std::move(decoded), parent});
+    if (depth > 1) add_layers(layers_.size() - 1, depth - 1);
+  }
+}
+
+TextSpan Readings::in_original(size_t layer, TextSpan span) const {
+  for (; layer != kOriginal; layer = layers_[layer].parent)
+    span = layers_[layer].decoded.in_source(span);
+  return span;
+}
+
+}  // namespace clawgate

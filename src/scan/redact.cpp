@@ -1,0 +1,53 @@
+#include "scan/redact.h"
+
+#include "scan/ascii.h"
+#include "scan/json_edit.h"
+
+namespace clawgate {
+namespace {
+
+constexpr std::string_view kMarkStart = "[REDACTED by Clawgate: ";
+
+}  // namespace
+
+std::vector<Finding> detect(const Readings& text, Detectors detectors, const HeldValues& held) {
+  std::vector<Finding> findings;
+  for (const HeldMatch& match : held.find(text))
+    findings.push_back({{match.begin, match.end}, Detector::secret, kHeldValue});
+  for (const Finding& finding : detect(text, detectors)) findings.push_back(finding);
+  std::ranges::sort(findings, comes_before);
+  merge_overlaps(findings);
+  return findings;
+}
+
+std::string redacted(std::string_view text, const std::vector<Finding>& findings) {
+  return spliced(text, findings, [](const Finding& finding) {
+    return fmt::format("{}{}]", kMarkStart, finding.name);
+  });
+}
+
+std::vector<std::string_view> redact(Json& value, Detectors detectors, const HeldValues& held) {
+  std::vector<std::string_view> names;
+  edit_scalars(value, [&](const JsonScalar& scalar) -> std::optional<std::string> {
+    const auto findings = find_with_key(scalar.key, scalar.text, [&](const Readings& text) {
+      return detect(text, detectors, held);
+    });
+    if (findings.empty()) return std::nullopt;
+    for (const Finding& finding : findings) {
+      if (std::ranges::find(names, finding.name) == names.end()) names.push_back(finding.name);
+    }
+    return redacted(scalar.text, findings);
+  });
+  return names;
+}
+
+bool holds_redaction(std::string_view text) {
+  for (size_t at = 0; (at = text.find(kMarkStart, at)) != std::string_view::npos;) {
+    const size_t name = at += kMarkStart.size();
+    while (at < text.size() && (ascii::is_alphanumeric(text[at]) || text[at] == '_')) ++at;
+    if (at > name && text.substr(at).starts_with(']')) return true;
+  }
+  return false;
+}
+
+}  // namespace clawgate
