@@ -1,0 +1,65 @@
+# What an agent is told for each denial code: [the coarse reason, the next step].
+# A rule's `hint` replaces the next step.
+policy_denied:
+  - the policy does not allow this action
+  - Do not try another way to the same effect. Go on without it, or ask the user to do it.
+condition_failed:
+  - an argument is missing or outside what the policy allows
+  - Check the arguments against the user's request. If they are right, ask the user to do it.
+limit_reached:
+  - this action has reached its rate limit
+  - Do not retry now. Tell the user that the limit was reached.
+own_files:
+  - it names Clawgate's own policy, state or controls
+  - Leave these alone. If they need a change, tell the user.
+needs_approval:
+  - this action needs a human's approval
+  - Ask the user to approve it, then send the same call again.
+human_denied:
+  - the user declined this action
+  - Do not send it again. Ask the user what they want instead.
+approval_expired:
+  - nobody approved this action in time
+  - Tell the user that it needs their approval, and send it again when they are ready.
+too_many_approvals:
+  - too many actions are already waiting for approval
+  - Wait until the user has answered those.
+repeated_denial:
+  - this same action was already denied
+  - Stop sending it. Go on without it, or tell the user that you are blocked.
+tool_changed:
+  - this tool's definition has changed, and is held until the operator accepts it
+  - Use another tool, or ask the user to run `clawgate tools`.
+server_unavailable:
+  - the server behind this tool is not available
+  - Nothing was sent. Try again shortly, or tell the user.
+outcome_unknown:
+  - the server failed before it answered, so the action may or may not have happened
+  - Do not send it again until you have checked whether it took effect.
+no_sink:
+  - the gateway has no way to perform this action
+  - Use a listed tool. For an action that you perform yourself, ask /v1/check.
+bad_action:
+  - the action could not be read
+  - Correct it and send it again.
+gateway_error:
+  - the gateway could not check or record this action
+  - Nothing was done. Tell the user to look at Clawgate's output.
+session_ended:
+  - this session has ended
+  - Ask the user for a new session.
+authorization_malformed: &preview_again
+  - the authorization is not valid for this commit
+  - Preview the action again, and commit it unchanged with the new authorization.
+authorization_version: *preview_again
+authorization_key_unknown: *preview_again
+authorization_tampered: *preview_again
+authorization_expired: *preview_again
+authorization_not_yet_valid: *preview_again
+authorization_wrong_caller: *preview_again
+authorization_wrong_session: *preview_again
+authorization_digest_mismatch: *preview_again
+authorization_revoked: *preview_again
+authorization_replayed:
+  - this authorization has already been used
+  - The action was sent once. Preview it again only if it should happen a second time.

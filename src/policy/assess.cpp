@@ -1,0 +1,49 @@
+#include "policy/assess.h"
+
+#include "base/files.h"
+#include "policy/decide.h"
+#include "policy/policy_file.h"
+
+namespace clawgate {
+namespace {
+
+constexpr size_t kLongestToolName = 512;
+
+Decision assess_or_throw(const Policy& policy, const Surroundings& surroundings,
+                         const Action& action, const ToolOrigin& origin) {
+  const Facts facts = gather_facts(policy, surroundings, action, origin);
+  Decision decision = decide(policy, facts, action);
+  const bool enforced = decision.enforced;
+  for (Policy& project : project_policies(real_path(action.cwd, surroundings.cwd))) {
+    project.servers = policy.servers;
+    const Facts project_facts = gather_facts(project, surroundings, action, facts.origin);
+    decision = stricter(std::move(decision), decide(project, project_facts, action));
+  }
+  decision.enforced = enforced;
+  return decision;
+}
+
+}  // namespace
+
+std::vector<Policy> project_policies(const std::string& folder) {
+  std::vector<Policy> policies;
+  for (std::string at = folder;; at = parent_of(at)) {
+    const std::string file = normal_path(kProjectPolicyName, at);
+    if (path_exists(file)) policies.push_back(or_throw(load_policy(file, PolicyUse::project)));
+    if (at == "/") return policies;
+  }
+}
+
+Decision assess(const Policy& policy, const Surroundings& surroundings, const Action& action,
+                const ToolOrigin& origin) {
+  if (action.tool.size() > kLongestToolName || action.cwd.size() > 4 * limits::kKiB) {
+    return Decision::refusal("bad_action", "the tool's name or the working folder is too long");
+  }
+  try {
+    return assess_or_throw(policy, surroundings, action, origin);
+  } catch (const std::exception& error) {
+    return Decision::refusal("gateway_error", error.what());
+  }
+}
+
+}  // namespace clawgate

@@ -1,0 +1,93 @@
+#include "policy/facts.h"
+
+#include "base/files.h"
+#include "policy/path_arguments.h"
+#include "policy/tool_rules.h"
+
+namespace clawgate {
+namespace {
+
+// Where a relative path in the tool's arguments could start.
+std::vector<std::string> path_bases(const Policy& policy, const Surroundings& surroundings,
+                                    const Action& action, const ToolOrigin& origin) {
+  const auto server = policy.servers.find(origin.server);
+  if (server == policy.servers.end()) return {real_path(action.cwd, surroundings.cwd)};
+  std::vector<std::string> bases = folders_served(server->second, surroundings);
+  bases.push_back(real_path(server->second.cwd, surroundings.cwd));
+  return bases;
+}
+
+void gather_tool_facts(const Policy& policy, const Surroundings& surroundings, const Action& action,
+                       Facts& facts) {
+  if (facts.origin.own_name.empty()) facts.origin = origin_by_prefix(policy, action.tool);
+  const PathReader reader{surroundings.home,
+                          path_bases(policy, surroundings, action, facts.origin)};
+  facts.own_path_named = reader.own_path_in(action.arguments, own_paths(policy, surroundings),
+                                            acts_on_whole_folders(facts.origin.own_name));
+  for (const ToolRule* rule : rules_matching(policy.mcp, action.tool)) {
+    for (const Requirement& requirement : rule->requirements) {
+      if (requirement.under.empty()) continue;
+      for (const Json* value : required_values(requirement, action.arguments)) {
+        facts.path_meanings[value->text()] = reader.meanings(value->text());
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::string default_state_folder() {
+  return environment("XDG_STATE_HOME").value_or(home_folder() + "/.local/state") + "/clawgate";
+}
+
+std::string default_policy_file() {
+  return environment("XDG_CONFIG_HOME").value_or(home_folder() + "/.config") +
+         "/clawgate/policy.yaml";
+}
+
+Surroundings Surroundings::of_this_process(const std::string& state_folder) {
+  const std::string cwd = current_folder();
+  return {.home = real_path(home_folder(), cwd),
+          .cwd = cwd,
+          .own_folders = {real_path(state_folder, cwd), real_path(default_state_folder(), cwd),
+                          real_path(parent_of(default_policy_file()), cwd)}};
+}
+
+std::vector<std::string> own_paths(const Policy& policy, const Surroundings& surroundings) {
+  std::vector<std::string> paths = surroundings.own_folders;
+  paths.insert(paths.end(), policy.files.begin(), policy.files.end());
+  return paths;
+}
+
+std::vector<std::string> folders_served(const ServerEntry& server,
+                                        const Surroundings& surroundings) {
+  std::vector<std::string> folders;
+  for (size_t i = 1; i < server.command_line.size(); ++i) {
+    const std::string& word = server.command_line[i].expose();
+    const std::string value = word.starts_with('-') ? word.substr(word.find('=') + 1) : word;
+    std::string path =
+        real_path(with_home_expanded(value), normal_path(server.cwd, surroundings.cwd));
+    if (!value.empty() && path_exists(path + "/.")) folders.push_back(std::move(path));
+  }
+  return folders;
+}
+
+ToolOrigin origin_by_prefix(const Policy& policy, const std::string& tool) {
+  ToolOrigin origin{.own_name = tool};
+  for (const auto& [name, server] : policy.servers) {
+    if (tool.starts_with(server.prefix) &&
+        tool.size() - server.prefix.size() < origin.own_name.size()) {
+      origin = {.server = name, .own_name = tool.substr(server.prefix.size())};
+    }
+  }
+  return origin;
+}
+
+Facts gather_facts(const Policy& policy, const Surroundings& surroundings, const Action& action,
+                   ToolOrigin origin) {
+  Facts facts{.origin = std::move(origin)};
+  if (action.kind == Action::Kind::tool) gather_tool_facts(policy, surroundings, action, facts);
+  return facts;
+}
+
+}  // namespace clawgate

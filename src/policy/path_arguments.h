@@ -1,0 +1,26 @@
+// Reads a tool's arguments as paths, in every way that a server might.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/json.h"
+
+namespace clawgate {
+
+struct PathReader {
+  // The real paths that the text could mean, or none when it cannot be a path.
+  std::vector<std::string> meanings(std::string_view text) const;
+
+  // The first of `own` that the arguments name, or empty. With `or_parents`, a folder that holds
+  // one counts too.
+  std::string own_path_in(const Json& arguments, const std::vector<std::string>& own,
+                          bool or_parents) const;
+
+  std::string home;
+  // Where a relative path could start, the likeliest first.
+  std::vector<std::string> bases;
+};
+
+}  // namespace clawgate

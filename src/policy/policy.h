@@ -1,0 +1,77 @@
+// A policy once it has been read whole. It never changes; a reload makes a new one.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/clock.h"
+#include "base/limits.h"
+#include "base/secret.h"
+#include "policy/conditions.h"
+#include "policy/decision.h"
+#include "policy/tool_verbs.h"
+
+namespace clawgate {
+
+using NamedSecrets = std::vector<std::pair<std::string, Secret>>;
+
+// Any part of a command line or URL may have come from ${env:}, so each is a Secret.
+struct ServerEntry {
+  enum class Transport { stdio, http, sse };
+  bool operator==(const ServerEntry&) const = default;
+
+  std::string name;
+  // With its `_`; empty when the server's tools keep their own names.
+  std::string prefix;
+  Transport transport = Transport::stdio;
+  std::vector<Secret> command_line;
+  NamedSecrets environment;
+  std::string cwd;
+  Secret url;
+  NamedSecrets headers;
+  std::string ca_file;
+  bool trust_hints = false;
+};
+
+struct ToolRule {
+  TierRule tier;
+  std::vector<Requirement> requirements;
+  std::optional<Limit> limit;
+  std::string hint;
+  std::string instead;
+};
+
+struct AutoClassify {
+  struct Prefix {
+    std::vector<std::string> words;
+    std::string where;
+  };
+  std::map<Tier, std::vector<Prefix>> prefixes;
+  // ToolEffect::unknown holds the fallback.
+  std::map<ToolEffect, TierRule> effects;
+};
+
+struct Policy {
+  // A file's path or a preset's name.
+  std::string source;
+  // Every file that it was read from, ${file:} included, as real paths.
+  std::vector<std::string> files;
+  // The credentials in it, which must never leave the gateway.
+  std::vector<Secret> held_credentials;
+  std::vector<std::string> warnings;
+
+  TierRule default_tier{Tier::deny, "builtin:default"};
+  bool observe = false;
+  bool trust_runtime = false;
+  Millis approval_timeout = 5 * kMinute;
+  size_t audit_file_size = 64 * limits::kMiB;
+  std::vector<std::string> allowed_origins;
+
+  std::map<std::string, ServerEntry> servers;
+  std::map<std::string, ToolRule> mcp;
+  AutoClassify auto_classify;
+};
+
+}  // namespace clawgate

@@ -1,0 +1,21 @@
+// Decides a tool call by the `mcp` and `auto_classify` sections.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "policy/facts.h"
+
+namespace clawgate {
+
+// The rules for this exact name, or else for the longest globs that match it. Rules that match
+// only when letter case is ignored come too.
+std::vector<const ToolRule*> rules_matching(const std::map<std::string, ToolRule>& rules,
+                                            const std::string& tool);
+
+// With no arguments it says whether the tool could ever be called, so `require` is not tested.
+Decision decide_tool(const Policy& policy, const Facts& facts, const std::string& tool,
+                     const Json* arguments);
+
+}  // namespace clawgate

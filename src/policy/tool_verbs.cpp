@@ -1,0 +1,110 @@
+#include "policy/tool_verbs.h"
+
+#include <algorithm>
+#include <cctype>
+#include <optional>
+
+#include "base/embedded.h"
+#include "base/text.h"
+#include "base/yaml.h"
+
+namespace clawgate {
+
+std::span<const EmbeddedFile> tool_verb_files();
+
+namespace {
+
+const Yaml& verb_lists() {
+  static const Yaml kLists = or_throw(Yaml::parse(tool_verb_files()[0].bytes, "tool-verbs.yaml"));
+  return kLists;
+}
+
+bool lists_word(const Yaml* list, std::string_view word) {
+  if (list == nullptr) return false;
+  const std::string& text = list->text;
+  for (size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
+    const size_t end = at + word.size();
+    if ((at == 0 || text[at - 1] == ' ') && (end == text.size() || text[end] == ' ')) return true;
+  }
+  return false;
+}
+
+std::optional<ToolEffect> listed_effect(std::string_view group, std::string_view word) {
+  for (const ToolEffect effect : {ToolEffect::deletion, ToolEffect::write, ToolEffect::read}) {
+    if (lists_word(verb_lists().find(group)->find(name_of(effect)), word)) return effect;
+  }
+  return std::nullopt;
+}
+
+std::optional<ToolEffect> effect_anywhere(const std::string& word) {
+  // `bulkdelete` and `deleteall` delete; `deleted` is an adjective.
+  for (const std::string_view verb : {"delete", "remove"}) {
+    if (word.ends_with(verb) || (word.starts_with(verb) && word.size() > verb.size() + 1)) {
+      return ToolEffect::deletion;
+    }
+  }
+  return listed_effect("anywhere", word);
+}
+
+bool is_conjunction(std::string_view word) {
+  return word == "and" || word == "or" || word == "then";
+}
+
+}  // namespace
+
+std::string_view name_of(ToolEffect effect) {
+  constexpr std::string_view kNames[] = {"read", "unknown", "write", "delete"};
+  return kNames[static_cast<size_t>(effect)];
+}
+
+std::vector<std::string> words_of_name(std::string_view name) {
+  const auto at = [name](size_t index) {
+    return index < name.size() ? static_cast<unsigned char>(name[index]) : 0;
+  };
+  std::vector<std::string> words;
+  for (size_t i = 0; i < name.size(); ++i) {
+    if (std::isalnum(at(i)) == 0) continue;
+    const bool starts_word = std::isalnum(at(i - 1)) == 0 ||
+                             (std::isupper(at(i)) != 0 &&
+                              (std::isupper(at(i - 1)) == 0 || std::islower(at(i + 1)) != 0));
+    if (starts_word) words.emplace_back();
+    words.back() += static_cast<char>(std::tolower(at(i)));
+  }
+  return words;
+}
+
+std::vector<Verb> verbs_in(const std::vector<std::string>& words) {
+  std::vector<Verb> verbs;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string next = i + 1 < words.size() ? words[i + 1] : "";
+    if (lists_word(verb_lists().find("noun_pairs"), words[i] + "_" + next)) {
+      ++i;
+      continue;
+    }
+    const bool joined = i > 0 && is_conjunction(words[i - 1]);
+    auto effect = effect_anywhere(words[i]);
+    if (words[i] == "check" && (next == "in" || next == "out")) effect = ToolEffect::write;
+    if (!effect && (verbs.empty() || joined)) effect = listed_effect("leading", words[i]);
+    if (!effect && joined) effect = ToolEffect::unknown;
+    if (effect) verbs.push_back({i, *effect});
+  }
+  if (verbs.empty() && !words.empty() && words.size() <= 2 &&
+      lists_word(verb_lists().find("read_nouns"), words.back())) {
+    verbs.push_back({words.size() - 1, ToolEffect::read});
+  }
+  return verbs;
+}
+
+ToolEffect effect_of_name(std::string_view name) {
+  const std::vector<Verb> verbs = verbs_in(words_of_name(name));
+  return verbs.empty() ? ToolEffect::unknown : std::ranges::max(verbs, {}, &Verb::effect).effect;
+}
+
+bool acts_on_whole_folders(std::string_view name) {
+  return effect_of_name(name) == ToolEffect::deletion ||
+         std::ranges::any_of(words_of_name(name), [](const std::string& word) {
+           return lists_word(verb_lists().find("folder_verbs"), word);
+         });
+}
+
+}  // namespace clawgate
