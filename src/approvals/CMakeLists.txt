@@ -1,0 +1,1 @@
+clawgate_folder(approvals USES clawgate_audit)

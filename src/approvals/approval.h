@@ -1,0 +1,54 @@
+// One question to the human, and its file in the state folder.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/clock.h"
+#include "base/json.h"
+
+namespace clawgate {
+
+struct Approval {
+  enum class Status { pending, approved, denied, expired };
+
+  static Approval from_row(const Json& row);
+  Json to_json() const;
+
+  std::string id;
+  std::string digest;
+  std::string agent;
+  std::string session;
+  std::string door;
+  Json action;
+  std::string type;
+  std::string reason;
+  std::string rule;
+  std::string grant_subject;
+  Status status = Status::pending;
+  Millis created = 0;
+  // When a pending one lapses, an approved one can no longer be used, or a denied one may be
+  // asked again.
+  Millis expires = 0;
+  std::string decided_by;
+  std::string note;
+  bool used = false;
+};
+
+std::string_view name_of(Approval::Status status);
+
+struct FileAnswer {
+  Approval::Status status;
+  std::string note;
+};
+
+void write_approval_file(const std::string& state_folder, const Approval& approval);
+
+// The answer that someone wrote into the file before the approval expired, if any. Nothing else in
+// the file has any effect, and an answer beside a changed action is a denial.
+std::optional<FileAnswer> answer_in_file(const std::string& state_folder, const Approval& approval);
+
+// Changes whenever the file does.
+std::string approval_file_stamp(const std::string& state_folder, const std::string& id);
+
+}  // namespace clawgate

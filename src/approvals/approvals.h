@@ -1,0 +1,57 @@
+// Questions to the human. They live in the database, so they outlive the client and the gateway,
+// and any process can ask or answer. Every answer is logged before it takes effect.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "approvals/approval.h"
+#include "approvals/grants.h"
+#include "audit/audit_log.h"
+
+namespace clawgate {
+
+struct Question {
+  const Caller& caller;
+  std::string door;
+  const Action& action;
+  const Decision& decision;
+  // From approval_digest().
+  std::string digest;
+  Millis timeout;
+};
+
+class Approvals {
+ public:
+  Approvals(Database& database, AuditLog& log) : database_(database), log_(log) {}
+
+  // The approval that stands for this digest (pending, approved and unused, or denied), else a
+  // new one. Nothing when the agent has too many waiting.
+  std::optional<Approval> ask(const Question& question);
+  // As it is now, after any answer in its file and any expiry have been applied.
+  std::optional<Approval> refresh(const std::string& id);
+  // Uses up an approved one. True for one caller only.
+  bool collect(const std::string& id);
+
+  std::vector<Approval> pending();
+  // With a term, it also makes a grant, which answers the other waiting requests that it covers.
+  Result<std::optional<Grant>> approve(const std::string& id, const std::string& by,
+                                       const std::optional<GrantTerm>& term);
+  Result<> deny(const std::string& id, const std::string& by, const std::string& note);
+
+ private:
+  std::optional<Approval> stored(const std::string& id);
+  Result<Approval> still_pending(const std::string& id);
+  std::optional<Approval> standing(const std::string& digest);
+  void settle(Approval& approval, Approval::Status status, const std::string& by,
+              const std::string& note);
+
+  Database& database_;
+  AuditLog& log_;
+};
+
+// The prompting decision, turned into the denial that a denied or expired approval means.
+Decision denial_from(const Approval& approval, const Decision& asked);
+
+}  // namespace clawgate

@@ -1,0 +1,1 @@
+clawgate_folder(audit USES clawgate_store)

@@ -1,0 +1,179 @@
+#include "audit/audit_log.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "audit/chain.h"
+#include "base/clock.h"
+#include "base/crypto.h"
+#include "base/text.h"
+
+namespace clawgate {
+namespace {
+
+constexpr size_t kLongestLoggedText = 64 * limits::kKiB;
+
+// A file's contents would swamp the log. The hash still shows what was sent.
+void shorten_long_texts(Json& value) {
+  if (value.text().size() > kLongestLoggedText) {
+    value = fmt::format("{}... [{} bytes, sha256 {}]", prefix_of(value.text(), kLongestLoggedText),
+                        value.text().size(), sha256_hex(value.text()));
+  } else if (value.is_array()) {
+    for (Json& item : value.edit_items()) shorten_long_texts(item);
+  } else if (value.is_object()) {
+    for (auto& member : value.edit_members()) shorten_long_texts(member.value);
+  }
+}
+
+std::string line_for(const AuditEntry& entry, const Anchor& before) {
+  Json line = Json::object({{"v", kAuditFormat},
+                            {"seq", before.sequence + 1},
+                            {"timestamp", timestamp_text(now())},
+                            {"event", entry.event},
+                            {"agent", entry.agent},
+                            {"session", entry.session},
+                            {"door", entry.door},
+                            {"action", entry.action},
+                            {"tier", entry.tier},
+                            {"reason", entry.reason},
+                            {"rule", entry.rule}});
+  for (const auto& [key, value] : entry.details.members()) line.set(key, value);
+  shorten_long_texts(line);
+  return line.set("prev", before.hash).line();
+}
+
+// One append, under the chain's lock. The files are opened anew, so another process's rotation,
+// or a log that was moved away, is always seen.
+class Appender {
+ public:
+  explicit Appender(const std::string& folder)
+      : folder_(folder), path_(current_log_path(folder)), anchor_file_(folder) {
+    open_log();
+    const std::optional<Anchor> anchor = anchor_file_.read();
+    head_ = anchor.value_or(Anchor());
+    if (!anchor && size_ == 0) anchor_file_.write(head_);
+    if (size_ != head_.size) recover(anchor.has_value());
+  }
+
+  void rotate_if_above(size_t limit) {
+    if (static_cast<size_t>(size_) < limit) return;
+    check(fdatasync(file_.get()) == 0 &&
+          renameat2(AT_FDCWD, path_.c_str(), AT_FDCWD,
+                    rotated_log_path(folder_, head_.sequence).c_str(), RENAME_NOREPLACE) == 0);
+    open_log();
+  }
+
+  void write(const AuditEntry& entry) {
+    std::string line = line_for(entry, head_);
+    std::string hash = sha256_hex(line);
+    line += '\n';
+    if (const auto written = write_all(file_.get(), line); !written) {
+      std::ignore = ftruncate(file_.get(), size_);
+      throw Failure("cannot write the audit log {}: {}", path_, written.error().message);
+    }
+    size_ += static_cast<int64_t>(line.size());
+    head_ = {head_.sequence + 1, std::move(hash), size_};
+    anchor_file_.write(head_);
+  }
+
+ private:
+  void check(bool succeeded) const {
+    if (!succeeded) throw Failure("cannot write the audit log {}: {}", path_, system_error_text());
+  }
+
+  void open_log() {
+    file_ = FileDescriptor(open(path_.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
+    struct stat status{};
+    check(file_ && fstat(file_.get(), &status) == 0);
+    if (!S_ISREG(status.st_mode))
+      throw Failure("cannot write the audit log {}: it is not a plain file", path_);
+    size_ = status.st_size;
+    // A new file's name must survive a power cut, as its synced lines do.
+    if (size_ == 0) fsync(FileDescriptor(open(folder_.c_str(), O_RDONLY | O_CLOEXEC)).get());
+  }
+
+  // The text from the line break before `end` up to `end`.
+  std::string text_before(int64_t end) const {
+    for (int64_t size = 4096;; size *= 4) {
+      std::string text(std::min(size, end), '\0');
+      check(pread(file_.get(), text.data(), text.size(), end - std::ssize(text)) ==
+            std::ssize(text));
+      const size_t start = text.rfind('\n');
+      if (start != std::string::npos || size >= end) return text.substr(start + 1);
+    }
+  }
+
+  // The log and the anchor disagree. A crash explains a torn line, or a line past the anchor.
+  // Otherwise the chain goes on from the anchor, so that the gap stays visible to `log verify`.
+  void recover(bool has_anchor) {
+    const std::string torn = text_before(size_);
+    size_ -= std::ssize(torn);
+    const std::string last = size_ > 0 ? text_before(size_ - 1) : "";
+    const int64_t sequence = Json::parse(last).value_or(Json())["seq"].integer().value_or(0);
+    const bool anchored_line_is_torn = !torn.empty() && sequence + 1 == head_.sequence;
+    if (sequence > head_.sequence || anchored_line_is_torn) {
+      head_ = sequence == 0 ? Anchor() : Anchor{sequence, sha256_hex(last)};
+    }
+    head_.size = size_;
+    anchor_file_.write(head_);
+    if (!torn.empty()) {
+      check(ftruncate(file_.get(), size_) == 0);
+      AuditEntry entry =
+          AuditEntry::notice("recovered", "a line was torn, as by a crash; its text is kept here");
+      entry.details.set("torn", torn);
+      write(entry);
+    }
+    if (!has_anchor)
+      write(AuditEntry::notice("recovered",
+                               "the anchor was missing, so lines may have been cut off here"));
+  }
+
+  std::string folder_;
+  std::string path_;
+  LockedAnchor anchor_file_;
+  FileDescriptor file_;
+  int64_t size_ = 0;
+  Anchor head_;
+};
+
+}  // namespace
+
+AuditEntry AuditEntry::of(std::string event, const Caller& caller, std::string door,
+                          const Action& action, const Decision& decision) {
+  AuditEntry entry{std::move(event), caller.agent,     caller.session,
+                   std::move(door),  action.to_json(), std::string(name_of(decision.tier)),
+                   decision.reason,  decision.rule};
+  entry.details.set("type", decision.type);
+  if (decision.tier == Tier::deny) entry.details.set("code", decision.code);
+  if (!decision.enforced) entry.details.set("enforced", false);
+  return entry;
+}
+
+AuditEntry AuditEntry::notice(std::string event, std::string reason) {
+  return {.event = std::move(event), .action = Json::object(), .reason = std::move(reason)};
+}
+
+AuditLog::AuditLog(std::string state_folder, size_t file_size)
+    : folder_(std::move(state_folder)), file_size_(file_size) {
+  or_throw(make_private_folder(folder_));
+}
+
+void AuditLog::append(const AuditEntry& entry) {
+  const std::lock_guard lock(mutex_);
+  Appender appender(folder_);
+  appender.rotate_if_above(file_size_);
+  appender.write(entry);
+}
+
+void AuditLog::sync() {
+  // A file that was rotated away since the append was synced then.
+  const FileDescriptor file(
+      open(current_log_path(folder_).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  if (!file || fdatasync(file.get()) != 0)
+    throw Failure("cannot sync the audit log: {}", system_error_text());
+}
+
+}  // namespace clawgate

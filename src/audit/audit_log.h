@@ -1,0 +1,54 @@
+// The record of all that happened: one JSON line an event, each holding the hash of the line
+// before. Any number of threads and processes may append. docs/audit-log.md gives the format.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <string>
+
+#include "base/json.h"
+#include "base/limits.h"
+#include "policy/action.h"
+#include "policy/decision.h"
+#include "store/caller.h"
+
+namespace clawgate {
+
+struct AuditEntry {
+  // An event about an agent's action: "decision", "outcome" and so on.
+  static AuditEntry of(std::string event, const Caller& caller, std::string door,
+                       const Action& action, const Decision& decision);
+  // An event about the gateway itself, or about what the operator did.
+  static AuditEntry notice(std::string event, std::string reason);
+
+  std::string event;
+  std::string agent;
+  std::string session;
+  std::string door;
+  Json action;
+  std::string tier;
+  std::string reason;
+  std::string rule;
+  // More fields for the line.
+  Json details = Json::object();
+};
+
+class AuditLog {
+ public:
+  explicit AuditLog(std::string state_folder, size_t file_size = 64 * limits::kMiB);
+
+  // The line is with the kernel on return. Throws Failure when it is not, and then the action that
+  // it describes must not proceed.
+  void append(const AuditEntry& entry);
+  // Every line appended so far is on the disk on return.
+  void sync();
+
+  void rotate_at(size_t file_size) { file_size_ = file_size; }
+
+ private:
+  std::string folder_;
+  std::atomic<size_t> file_size_;
+  std::mutex mutex_;
+};
+
+}  // namespace clawgate

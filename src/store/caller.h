@@ -1,0 +1,22 @@
+// Who is acting: an agent, in one of its sessions.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace clawgate {
+
+// The agent at a door that has no tokens: stdio, a hook, or `--no-auth`.
+inline constexpr std::string_view kLocalAgent = "local";
+inline constexpr int kDefaultTrust = 4;
+
+struct Caller {
+  std::string agent{kLocalAgent};
+  // Empty until an agent's standing token has joined a session.
+  std::string session;
+  bool has_session_token = false;
+  std::string task;
+  int trust = kDefaultTrust;
+};
+
+}  // namespace clawgate

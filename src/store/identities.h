@@ -1,0 +1,47 @@
+// Agents, their sessions and their tokens. A token is shown once and stored only as a hash.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/clock.h"
+#include "base/secret.h"
+#include "store/caller.h"
+#include "store/database.h"
+
+namespace clawgate {
+
+inline constexpr Millis kSessionIdleLimit = 30 * kMinute;
+
+// The id of the session that a door knows as `key`. It needs no database.
+std::string session_id_for(const std::string& agent, const std::string& key);
+
+class Identities {
+ public:
+  explicit Identities(Database& database) : database_(database) {}
+
+  Result<Secret> add_agent(const std::string& name, int trust);
+  Result<Secret> new_session(const std::string& agent, const std::string& task,
+                             std::optional<int> trust);
+  // Both return false when there is nothing to revoke. An agent's sessions end with it.
+  bool revoke_agent(const std::string& name);
+  bool end_session(const std::string& id);
+  std::vector<Json> agents();
+  std::vector<Json> sessions();
+
+  std::optional<Caller> authenticate(const Secret& token);
+  // Puts a caller with no session into the one that its door knows as `key`, or with an empty key
+  // into the agent's current session.
+  Caller join(Caller caller, const std::string& key, Millis time);
+  // The same when that takes no write, else nothing.
+  std::optional<Caller> rejoin(Caller caller, const std::string& key, Millis time);
+  bool has_ended(const std::string& session);
+
+ private:
+  std::optional<Json> session_row(const std::string& agent, const std::string& key, Millis time);
+
+  Database& database_;
+};
+
+}  // namespace clawgate
