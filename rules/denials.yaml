@@ -12,6 +12,12 @@ limit_reached:
 own_files:
   - it names Clawgate's own policy, state or controls
   - Leave these alone. If they need a change, tell the user.
+private_address:
+  - the address is private, and the policy does not name it
+  - Go on without it, or ask the user to name it under http.hosts.
+bad_address:
+  - it is not a plain http or https address
+  - Write the URL in full, in ASCII and with no user name.
 needs_approval:
   - this action needs a human's approval
   - Ask the user to approve it, then send the same call again.

@@ -1,6 +1,27 @@
 # For agents near mail, calendars and money: a write needs the user's own request, or asks.
 default: deny
 
+tools:
+  exec: deny
+  process: deny
+  read: allow
+  list: allow
+  grep: allow
+  write: prompt
+  delete: prompt
+  web_fetch: by_host
+  web_search: allow
+  bookkeeping: allow
+  worktree: prompt
+  sessions_spawn: deny
+  subagents: deny
+  script: deny
+  code_execution: deny
+
+http:
+  hosts:
+    "*": vouched
+
 mcp:
   "*_elicitation/create": allow # the server asks the human, so nobody need ask first
   "*_roots/list": deny # roots would let the agent choose a server's folders

@@ -1,6 +1,7 @@
-clawgate_folder(policy USES clawgate_base)
+clawgate_folder(policy USES clawgate_shell)
 
 file(GLOB presets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/presets/*.yaml)
 clawgate_embed(clawgate_policy preset_files ${presets})
 clawgate_embed(clawgate_policy tool_verb_files ${PROJECT_SOURCE_DIR}/rules/tool-verbs.yaml)
 clawgate_embed(clawgate_policy denial_files ${PROJECT_SOURCE_DIR}/rules/denials.yaml)
+clawgate_embed(clawgate_policy tool_rule_files ${PROJECT_SOURCE_DIR}/rules/tools.yaml)

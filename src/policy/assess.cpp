@@ -16,7 +16,7 @@ Decision assess_or_throw(const Policy& policy, const Surroundings& surroundings,
   const bool enforced = decision.enforced;
   for (Policy& project : project_policies(real_path(action.cwd, surroundings.cwd))) {
     project.servers = policy.servers;
-    const Facts project_facts = gather_facts(project, surroundings, action, facts.origin);
+    const Facts project_facts = gather_facts(project, surroundings, action, origin);
     decision = stricter(std::move(decision), decide(project, project_facts, action));
   }
   decision.enforced = enforced;

@@ -1,24 +1,14 @@
 #include "policy/decide.h"
 
-#include "policy/tool_rules.h"
+#include "policy/built_in_tools.h"
+#include "policy/host_rules.h"
 
 namespace clawgate {
 namespace {
 
-Decision decide_by_default(const Policy& policy, const Action& action) {
-  Decision decision =
-      Decision::by_rule(policy.default_tier, "unknown", "no rule covers it, so by default it");
-  decision.grant_subject = "exactly: " + action.summary();
-  return decision;
-}
-
 Decision decide_by_rules(const Policy& policy, const Facts& facts, const Action& action) {
-  switch (action.kind) {
-    case Action::Kind::tool: return decide_tool(policy, facts, action.tool, &action.arguments);
-    case Action::Kind::command:
-    case Action::Kind::http: break;
-  }
-  return decide_by_default(policy, action);
+  if (action.kind == Action::Kind::http) return decide_http_action(policy, action);
+  return decide_call(policy, facts, false);
 }
 
 }  // namespace
@@ -33,9 +23,10 @@ Decision decide(const Policy& policy, const Facts& facts, const Action& action) 
   return decision;
 }
 
-bool may_be_called(const Policy& policy, const std::string& tool, const ToolOrigin& origin) {
-  const Facts facts{.origin = origin.own_name.empty() ? origin_by_prefix(policy, tool) : origin};
-  return policy.observe || decide_tool(policy, facts, tool, nullptr).tier != Tier::deny;
+bool may_be_called(const Policy& policy, const std::string& tool, const ToolOrigin& origin,
+                   const Json& shape) {
+  return policy.observe ||
+         decide_call(policy, facts_of_name(policy, tool, shape, origin), true).tier != Tier::deny;
 }
 
 }  // namespace clawgate

@@ -8,6 +8,8 @@ namespace clawgate {
 Decision decide(const Policy& policy, const Facts& facts, const Action& action);
 
 // Whether a tool is worth offering: false when it would be denied whatever its arguments.
-bool may_be_called(const Policy& policy, const std::string& tool, const ToolOrigin& origin);
+// `shape` is "" for a tool that takes free text.
+bool may_be_called(const Policy& policy, const std::string& tool, const ToolOrigin& origin,
+                   const Json& shape = {});
 
 }  // namespace clawgate

@@ -1,6 +1,7 @@
 #include "policy/facts.h"
 
 #include "base/files.h"
+#include "policy/built_in_tools.h"
 #include "policy/path_arguments.h"
 #include "policy/tool_rules.h"
 
@@ -17,20 +18,50 @@ std::vector<std::string> path_bases(const Policy& policy, const Surroundings& su
   return bases;
 }
 
-void gather_tool_facts(const Policy& policy, const Surroundings& surroundings, const Action& action,
-                       Facts& facts) {
-  if (facts.origin.own_name.empty()) facts.origin = origin_by_prefix(policy, action.tool);
-  const PathReader reader{surroundings.home,
-                          path_bases(policy, surroundings, action, facts.origin)};
-  facts.own_path_named = reader.own_path_in(action.arguments, own_paths(policy, surroundings),
-                                            acts_on_whole_folders(facts.origin.own_name));
-  for (const ToolRule* rule : rules_matching(policy.mcp, action.tool)) {
+void gather_path_meanings(const Policy& policy, const PathReader& reader, Facts& facts) {
+  std::vector<const ToolRule*> rules = built_in_rules(policy, facts.call);
+  for (const std::string& name : {facts.call.name, facts.call.called}) {
+    for (const ToolRule* rule : rules_matching(policy.mcp, name)) rules.push_back(rule);
+  }
+  for (const ToolRule* rule : rules) {
     for (const Requirement& requirement : rule->requirements) {
       if (requirement.under.empty()) continue;
-      for (const Json* value : required_values(requirement, action.arguments)) {
+      for (const Json* value : required_values(requirement, facts.call.arguments)) {
         facts.path_meanings[value->text()] = reader.meanings(value->text());
       }
     }
+  }
+}
+
+// Where a tool's shape is known, only its paths can name a file: a patch or a command may mention
+// one.
+Json arguments_that_name_files(const NormalizedCall& call) {
+  if (call.files.empty() && call.commands.empty()) return call.arguments;
+  Json paths = Json::array();
+  for (const FileUse& use : call.files) paths.push(use.path);
+  return Json::object({{"paths", std::move(paths)}});
+}
+
+void gather_tool_facts(const Policy& policy, const Surroundings& surroundings, const Action& action,
+                       Facts& facts) {
+  const PathReader reader{surroundings.home,
+                          path_bases(policy, surroundings, action, facts.origin)};
+  facts.own_path_named =
+      reader.own_path_in(arguments_that_name_files(facts.call), own_paths(policy, surroundings),
+                         acts_on_whole_folders(facts.origin.own_name));
+  gather_path_meanings(policy, reader, facts);
+}
+
+void gather_effects(const Policy& policy, const Surroundings& surroundings, const Action& action,
+                    Facts& facts) {
+  if (facts.call.files.empty()) return;
+  shell::Surroundings around =
+      shell::gather_surroundings(real_path(with_home_expanded(action.cwd), surroundings.cwd),
+                                 policy.files, surroundings.own_folders);
+  // The agent chooses the working folder, so it does not move the project.
+  around.cwd = real_path(with_home_expanded(facts.call.workdir), around.cwd);
+  for (const auto& [access, path] : facts.call.files) {
+    facts.file_effects.push_back(shell::effect_of(access, path, around));
   }
 }
 
@@ -83,10 +114,34 @@ ToolOrigin origin_by_prefix(const Policy& policy, const std::string& tool) {
   return origin;
 }
 
+Facts facts_of_name(const Policy& policy, const std::string& tool, const Json& arguments,
+                    ToolOrigin origin) {
+  if (!origin.server.empty()) {
+    return {.origin = std::move(origin),
+            .call = {.origin = NormalizedCall::Origin::server,
+                     .name = tool,
+                     .called = tool,
+                     .arguments = arguments}};
+  }
+  NormalizedCall call = normalize_call(tool, arguments);
+  if (origin.own_name.empty()) {
+    origin = call.origin == NormalizedCall::Origin::built_in ? ToolOrigin{.own_name = call.called}
+                                                             : origin_by_prefix(policy, call.name);
+  }
+  if (!call.own_name.empty()) origin.own_name = call.own_name;
+  return {.origin = std::move(origin), .call = std::move(call)};
+}
+
 Facts gather_facts(const Policy& policy, const Surroundings& surroundings, const Action& action,
                    ToolOrigin origin) {
-  Facts facts{.origin = std::move(origin)};
-  if (action.kind == Action::Kind::tool) gather_tool_facts(policy, surroundings, action, facts);
+  Facts facts;
+  if (action.kind == Action::Kind::tool) {
+    facts = facts_of_name(policy, action.tool, action.arguments, std::move(origin));
+    gather_tool_facts(policy, surroundings, action, facts);
+  } else if (action.kind == Action::Kind::command) {
+    facts = facts_of_name(policy, "exec", Json::object({{"command", action.command}}), {});
+  }
+  gather_effects(policy, surroundings, action, facts);
   return facts;
 }
 

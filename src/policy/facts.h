@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "policy/action.h"
+#include "policy/host_tools.h"
 #include "policy/policy.h"
 
 namespace clawgate {
@@ -34,11 +35,19 @@ struct ToolOrigin {
 
 struct Facts {
   ToolOrigin origin;
+  // A shell command counts as a call to `exec`.
+  NormalizedCall call;
+  // One for each of the call's files.
+  std::vector<shell::Effect> file_effects;
   // The first of Clawgate's own files that an argument names, or empty.
   std::string own_path_named;
   // For each argument that a rule wants `under` a folder: every real path that it could mean.
   std::map<std::string, std::vector<std::string>> path_meanings;
 };
+
+// The call and its origin, which need no look at the disk.
+Facts facts_of_name(const Policy& policy, const std::string& tool, const Json& arguments,
+                    ToolOrigin origin);
 
 Facts gather_facts(const Policy& policy, const Surroundings& surroundings, const Action& action,
                    ToolOrigin origin = {});

@@ -41,6 +41,23 @@ struct ToolRule {
   std::optional<Limit> limit;
   std::string hint;
   std::string instead;
+  // `by_command` or `by_host`: the commands or URLs in a call decide.
+  bool by_contents = false;
+};
+
+struct RequestRule {
+  // Either may be `*`.
+  std::string method;
+  std::string path;
+  TierRule tier;
+};
+
+struct HostRule {
+  // As parse_authority() spells it, or a glob.
+  std::string host;
+  // Nothing covers every port.
+  std::optional<uint16_t> port;
+  std::vector<RequestRule> requests;
 };
 
 struct AutoClassify {
@@ -63,6 +80,8 @@ struct Policy {
   std::vector<std::string> warnings;
 
   TierRule default_tier{Tier::deny, "builtin:default"};
+  // A .clawgate.yaml, which has no opinion where it has no rule.
+  bool is_project = false;
   bool observe = false;
   bool trust_runtime = false;
   Millis approval_timeout = 5 * kMinute;
@@ -70,7 +89,10 @@ struct Policy {
   std::vector<std::string> allowed_origins;
 
   std::map<std::string, ServerEntry> servers;
+  // By lower-case name.
+  std::map<std::string, ToolRule> tools;
   std::map<std::string, ToolRule> mcp;
+  std::map<std::string, HostRule> hosts;
   AutoClassify auto_classify;
 };
 

@@ -76,7 +76,9 @@ constexpr PolicySection kPolicySections[] = {
     {"mode", read_mode, false},
     {"trust_runtime", read_trust_runtime, false},
     {"servers", read_servers, false},
+    {"tools", read_tools, true},
     {"mcp", read_mcp, true},
+    {"http", read_http, true},
     {"auto_classify", read_auto_classify, true},
     {"approvals", read_approvals, false},
     {"audit", read_audit, false},
@@ -162,8 +164,8 @@ class PolicyLoader {
 }  // namespace
 
 Result<Policy> load_policy(const std::string& source, PolicyUse use) {
-  Policy policy{.source = source};
-  if (use == PolicyUse::project) policy.default_tier.tier = Tier::allow;
+  Policy policy{.source = source, .is_project = use == PolicyUse::project};
+  if (policy.is_project) policy.default_tier.tier = Tier::allow;
   try {
     PolicyLoader(policy, use).load(source, current_folder(), nullptr);
   } catch (const Failure& failure) {

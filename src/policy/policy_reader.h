@@ -64,6 +64,8 @@ struct PolicyReader {
 
 // One function for each section. A key that is read again replaces the earlier one.
 void read_servers(const Yaml& section, const PolicyReader& reader);
+void read_tools(const Yaml& section, const PolicyReader& reader);
+void read_http(const Yaml& section, const PolicyReader& reader);
 void read_mcp(const Yaml& section, const PolicyReader& reader);
 void read_auto_classify(const Yaml& section, const PolicyReader& reader);
 

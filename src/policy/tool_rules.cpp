@@ -106,6 +106,8 @@ Decision decide_unnamed(const Policy& policy, const ToolOrigin& origin, ToolEffe
   return *hinted > named ? stricter(std::move(by_name), std::move(by_hint)) : by_name;
 }
 
+}  // namespace
+
 Decision apply_rule(const ToolRule& rule, const Facts& facts, const std::string& tool,
                     ToolEffect effect, const Json* arguments) {
   Decision decision = Decision::by_rule(rule.tier, type_of(effect), "the tool " + tool);
@@ -124,8 +126,6 @@ Decision apply_rule(const ToolRule& rule, const Facts& facts, const std::string&
   }
   return decision;
 }
-
-}  // namespace
 
 std::vector<const ToolRule*> rules_matching(const std::map<std::string, ToolRule>& rules,
                                             const std::string& tool) {

@@ -14,6 +14,9 @@ namespace clawgate {
 std::vector<const ToolRule*> rules_matching(const std::map<std::string, ToolRule>& rules,
                                             const std::string& tool);
 
+Decision apply_rule(const ToolRule& rule, const Facts& facts, const std::string& tool,
+                    ToolEffect effect, const Json* arguments);
+
 // With no arguments it says whether the tool could ever be called, so `require` is not tested.
 Decision decide_tool(const Policy& policy, const Facts& facts, const std::string& tool,
                      const Json* arguments);

@@ -1,0 +1,79 @@
+# Agent hosts' built-in tools. The first row that fits a call gives its normalized name, which is
+# what the policy's `tools` section uses. Letter case does not count in names.
+# tests/policy/tool_examples.yaml holds example calls, which run as tests.
+#
+#   names       what hosts call the tool, besides the normalized name
+#   when        fits only if one of these arguments matches its glob; free text counts as `input`
+#   unless      does not fit if one of these arguments is there
+#   needs       the call is unreadable unless it gives a command, a file or a URL
+# The other keys list the arguments that hold:
+#   command     a shell command, as text or as an argument list; `commands` holds several
+#   workdir     the folder in which it runs; `env`, its variables
+#   list, read, read_tree, write, remove     paths, by what is done to them
+#   filter      globs that pick files below the `read_tree` path
+#   patch       a patch that names its files
+#   url         URLs; `url_text` holds URLs among other words
+
+- {tool: script, names: [exec], when: {input: "*", code: "*"}, unless: [command, cmd]}
+- {tool: script, names: [Workflow]}
+# Unlike a `script`, this code does not act through other tools.
+- {tool: code_execution, names: [execute_code]}
+
+- {tool: web_fetch, names: [Monitor], when: {ws: "*"}, unless: [command], needs: true, url: [ws]}
+- tool: exec
+  names: [Bash, Shell, PowerShell, Monitor, execute, exec_command, shell_command, local_shell,
+          container.exec, run_shell_command, run_terminal_cmd, terminal]
+  needs: true
+  command: [command, cmd]
+  commands: [commands]
+  workdir: [workdir, cwd, dir_path, directory, working_directory]
+  env: [env]
+# What is typed into a running program may reach a shell.
+- {tool: process, names: [write_stdin], command: [chars, data, text, literal, keys, hex]}
+
+- {tool: read, names: [str_replace_based_edit_tool, str_replace_editor], when: {command: view}, read: [path]}
+- tool: read
+  names: [read_file, ReadFile, read_many_files, NotebookRead, view_image]
+  read: [file_path, path, absolute_path, target_file, notebook_path, paths, include]
+- tool: list
+  names: [ls, glob, list_directory, list_dir]
+  list: [path, dir_path, target_directory]
+- tool: grep
+  names: [grep_search, search_file_content, search_files]
+  read_tree: [path, dir_path]
+  filter: [glob, include, include_pattern, file_glob]
+- tool: write
+  names: [write_file, Edit, MultiEdit, NotebookEdit, edit_file, replace, StrReplace, patch,
+          str_replace_based_edit_tool, str_replace_editor]
+  needs: true
+  write: [file_path, path, target_file, notebook_path]
+  patch: [patch]
+- {tool: write, names: [apply_patch], needs: true, write: [path], patch: [input, command, patch]}
+- {tool: delete, names: [], needs: true, remove: [file_path, path, target_file]}
+
+- {tool: web_fetch, names: [WebFetch, web_extract], when: {url: "*", urls: "*"}, needs: true, url: [url, urls]}
+- {tool: web_fetch, names: [WebFetch, web_extract], needs: true, url_text: [prompt]}
+- {tool: web_search, names: [WebSearch, google_web_search, x_search]}
+- {tool: browser, names: [], url: [url, targetUrl]}
+
+- {tool: sessions_spawn, names: [Agent, Task, spawn_agent, invoke_agent, delegate_task]}
+- {tool: subagents, names: [SendMessage, send_input, resume_agent, wait_agent, close_agent]}
+- {tool: schedule, names: [CronCreate, CronDelete, RemoteTrigger, cron, cronjob, automations]}
+
+- {tool: worktree_discard, names: [ExitWorktree], when: {discard_changes: "true"}}
+- {tool: worktree, names: [EnterWorktree, ExitWorktree]}
+
+- tool: bookkeeping
+  names: [TodoWrite, TodoRead, TaskCreate, TaskGet, TaskList, TaskUpdate, TaskOutput, TaskStop,
+          BashOutput, KillShell, ToolSearch, Skill, AskUserQuestion, EnterPlanMode, ExitPlanMode,
+          CronList, ScheduleWakeup, ListAgents, ReportFindings, ReadNotifications, StructuredOutput,
+          ReadLints, update_plan, request_user_input, list_agent_models, create_goal, get_goal,
+          update_goal, write_todos, update_topic, activate_skill, ask_user, enter_plan_mode,
+          exit_plan_mode, complete_task, get_internal_docs, list_background_processes,
+          read_background_output, tracker_create_task, tracker_update_task, tracker_get_task,
+          tracker_list_tasks, tracker_add_dependency, tracker_visualize, tool_search, tool_describe,
+          session_status, sessions_yield, agents_list, progress_card, heartbeat_respond, todo,
+          clarify, skills_list, skill_view, compact_conversation]
+
+# A wrapper carries another tool's name and arguments.
+- {tool: tool_call, names: [], wraps: [id, args]}

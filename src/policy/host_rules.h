@@ -1,0 +1,26 @@
+// Decides a web request by the `http.hosts` section. The closest host rule decides alone: an exact
+// host before the longest glob, and then one with a port before one without.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "policy/action.h"
+#include "policy/policy.h"
+#include "policy/url.h"
+
+namespace clawgate {
+
+// The closest rules, which are several when globs tie. `*` covers no private host, and no other
+// glob covers an IP address.
+std::vector<const HostRule*> host_rules_for(const Policy& policy, const std::string& host,
+                                            uint16_t port);
+
+// `unknown_hosts`, when given, stands in for the `*` rule and for the default.
+Decision decide_request(const Policy& policy, const std::string& method, std::string_view url,
+                        const TierRule* unknown_hosts = nullptr);
+
+Decision decide_http_action(const Policy& policy, const Action& action);
+
+}  // namespace clawgate

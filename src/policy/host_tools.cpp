@@ -1,0 +1,215 @@
+#include "policy/host_tools.h"
+
+#include <algorithm>
+#include <span>
+
+#include "base/embedded.h"
+#include "base/text.h"
+#include "base/yaml.h"
+
+namespace clawgate {
+
+std::span<const EmbeddedFile> tool_rule_files();
+
+namespace {
+
+using shell::Access;
+
+constexpr std::string_view kGatewayServer = "clawgate";
+constexpr std::pair<std::string_view, Access> kPathKeys[] = {{"list", Access::list},
+                                                             {"read", Access::read},
+                                                             {"read_tree", Access::read_tree},
+                                                             {"write", Access::write},
+                                                             {"remove", Access::remove}};
+constexpr std::pair<std::string_view, Access> kPatchHeaders[] = {{"add file:", Access::write},
+                                                                 {"update file:", Access::write},
+                                                                 {"move to:", Access::write},
+                                                                 {"delete file:", Access::remove}};
+
+const std::vector<Yaml>& tool_rows() {
+  static const Yaml table = or_throw(Yaml::parse(tool_rule_files()[0].bytes, "tools.yaml"));
+  return table.items;
+}
+
+std::span<const Yaml> listed(const Yaml& row, std::string_view key) {
+  const Yaml* list = row.find(key);
+  return list == nullptr ? std::span<const Yaml>() : list->items;
+}
+
+bool row_fits(const Yaml& row, std::string_view tool, const Json& arguments) {
+  const auto is_name = [&](const Yaml& name) { return equal_ignoring_case(name.text, tool); };
+  if (!is_name(*row.find("tool")) && std::ranges::none_of(listed(row, "names"), is_name))
+    return false;
+  const auto is_given = [&](const Yaml& key) { return !arguments[key.text].is_null(); };
+  if (std::ranges::any_of(listed(row, "unless"), is_given)) return false;
+  const Yaml* when = row.find("when");
+  return when == nullptr || std::ranges::any_of(when->entries, [&](const Yaml::Entry& wanted) {
+           const Json& value = arguments[wanted.key];
+           return !value.is_null() &&
+                  glob_matches(wanted.value.text, value.is_string() ? value.text() : value.dump());
+         });
+}
+
+// Fills a call from the arguments that its row names.
+class ArgumentReader {
+ public:
+  ArgumentReader(const Yaml& row, NormalizedCall& call) : row_(row), call_(call) {}
+
+  void read() {
+    read_commands();
+    read_files();
+    for (const Json* value : values("url")) {
+      for (std::string& url : texts_in(value->has("url") ? (*value)["url"] : *value)) {
+        call_.urls.push_back(std::move(url));
+      }
+    }
+    for (const std::string& text : texts("url_text")) read_urls_among_words(text);
+    const bool found = !call_.commands.empty() || !call_.files.empty() || !call_.urls.empty();
+    if (row_.find("needs") != nullptr && !found) call_.unreadable = true;
+  }
+
+ private:
+  std::vector<const Json*> values(std::string_view role) const {
+    std::vector<const Json*> found;
+    for (const Yaml& key : listed(row_, role)) {
+      const Json& value = call_.arguments[key.text];
+      if (!value.is_null()) found.push_back(&value);
+    }
+    return found;
+  }
+
+  std::vector<std::string> texts_in(const Json& value) {
+    std::vector<std::string> found;
+    for (const Json& item : value.is_array() ? std::span(value.items()) : std::span(&value, 1)) {
+      if (!item.is_string() || item.text().contains('\0')) call_.unreadable = true;
+      found.push_back(item.text());
+    }
+    return found;
+  }
+
+  std::vector<std::string> texts(std::string_view role) {
+    std::vector<std::string> found;
+    for (const Json* value : values(role)) {
+      for (std::string& text : texts_in(*value)) {
+        if (!text.empty()) found.push_back(std::move(text));
+      }
+    }
+    return found;
+  }
+
+  void read_commands() {
+    call_.commands = texts("commands");
+    for (const Json* value : values("command")) {
+      std::vector<std::string> words = texts_in(*value);
+      if (value->is_array()) std::ranges::transform(words, words.begin(), shell_quoted);
+      if (std::string line = join(words, " "); !line.empty())
+        call_.commands.push_back(std::move(line));
+    }
+    // Variables such as LD_PRELOAD change what a command does, so the classifier must see them.
+    std::string exports;
+    for (const Json* variables : values("env")) {
+      for (const auto& [name, value] : variables->members()) {
+        exports += fmt::format("export {}={}; ", shell_quoted(name), shell_quoted(value.text()));
+      }
+    }
+    for (std::string& command : call_.commands) command.insert(0, exports);
+    for (const std::string& folder : texts("workdir")) {
+      if (!call_.workdir.empty() && call_.workdir != folder) call_.unreadable = true;
+      call_.workdir = folder;
+    }
+  }
+
+  void read_files() {
+    for (const auto& [role, access] : kPathKeys) {
+      for (std::string& path : texts(role)) call_.files.push_back({access, std::move(path)});
+    }
+    const std::string searched = call_.files.empty() ? "." : call_.files.front().path;
+    if (call_.files.empty() && row_.find("read_tree") != nullptr) {
+      call_.files.push_back({Access::read_tree, searched});
+    }
+    for (const std::string& glob : texts("filter")) {
+      if (!glob.starts_with('!')) call_.files.push_back({Access::read, searched + "/" + glob});
+    }
+    for (const std::string& patch : texts("patch")) {
+      for (const std::string_view line : split(patch, '\n')) read_patch_line(trim(line));
+    }
+  }
+
+  void read_patch_line(std::string_view line) {
+    if (!line.starts_with("***")) return;
+    line = trim(line.substr(3));
+    for (const auto& [header, access] : kPatchHeaders) {
+      if (!equal_ignoring_case(line.substr(0, header.size()), header)) continue;
+      call_.files.push_back({access, std::string(trim(line.substr(header.size())))});
+    }
+  }
+
+  void read_urls_among_words(std::string_view text) {
+    constexpr std::string_view kSpace = " \t\r\n";
+    for (size_t mark = text.find("://"); mark != std::string_view::npos; mark = text.find("://")) {
+      size_t start = mark;
+      while (start > 0 && std::isalpha(static_cast<unsigned char>(text[start - 1])) != 0) --start;
+      const size_t end = std::min(text.find_first_of(kSpace, mark), text.size());
+      const std::string_view word = text.substr(start, end - start);
+      call_.urls.emplace_back(word.substr(0, word.find_last_not_of(".,;:!?)>\"'`") + 1));
+      text.remove_prefix(end);
+    }
+  }
+
+  const Yaml& row_;
+  NormalizedCall& call_;
+};
+
+// Hosts write mcp__SERVER__TOOL, mcp_SERVER_TOOL or MCP:TOOL.
+void name_other_tool(NormalizedCall& call) {
+  const std::string& called = call.called;
+  call.name = called;
+  if (!called.starts_with("mcp_") && !called.starts_with("MCP:")) return;
+  const std::string gap = called.starts_with("mcp__") ? "__" : "_";
+  const std::string rest = called.substr(3 + gap.size());
+  const size_t end = called[3] == ':' ? std::string::npos : rest.find(gap);
+  call.origin = NormalizedCall::Origin::server;
+  call.name = rest;
+  if (end == std::string::npos) return;
+  const std::string server = rest.substr(0, end);
+  const std::string tool = rest.substr(end + gap.size());
+  if (server == kGatewayServer) {
+    call.origin = NormalizedCall::Origin::gateway;
+    call.name = tool;
+  } else if (gap == "__") {
+    call.name = server + "_" + tool;
+    call.own_name = tool;
+  }
+}
+
+}  // namespace
+
+NormalizedCall normalize_call(std::string_view tool, const Json& arguments) {
+  NormalizedCall call{.called = std::string(tool), .arguments = arguments};
+  if (arguments.is_string()) call.arguments = Json::object({{"input", arguments}});
+  const auto row = std::ranges::find_if(tool_rows(), [&](const Yaml& candidate) {
+    return row_fits(candidate, tool, call.arguments);
+  });
+  if (row == tool_rows().end()) {
+    name_other_tool(call);
+    return call;
+  }
+  call.origin = NormalizedCall::Origin::built_in;
+  call.name = row->find("tool")->text;
+  if (const auto wraps = listed(*row, "wraps"); !wraps.empty()) {
+    // The id may be qualified by where the tool comes from: "openclaw:core:exec".
+    const std::string& id = arguments[wraps[0].text].text();
+    if (!id.empty()) return normalize_call(id.substr(id.rfind(':') + 1), arguments[wraps[1].text]);
+    call.unreadable = true;
+  }
+  ArgumentReader(*row, call).read();
+  return call;
+}
+
+std::vector<std::string_view> normalized_tool_names() {
+  std::vector<std::string_view> names;
+  for (const Yaml& row : tool_rows()) names.emplace_back(row.find("tool")->text);
+  return names;
+}
+
+}  // namespace clawgate

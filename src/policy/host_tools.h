@@ -1,0 +1,52 @@
+// Every agent host has its own names and argument shapes for the same few tools. This gives a call
+// one name, and finds the commands, files and URLs in it. The table is rules/tools.yaml.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/json.h"
+#include "shell/paths.h"
+
+namespace clawgate {
+
+struct FileUse {
+  shell::Access access;
+  std::string path;
+};
+
+struct NormalizedCall {
+  enum class Origin {
+    built_in,
+    // An MCP tool of the server that the host knows as "clawgate": the MCP door will see the call.
+    gateway,
+    // Another MCP server's tool.
+    server,
+    unknown
+  };
+
+  Origin origin = Origin::unknown;
+  // A built-in tool's normalized name, SERVER_TOOL for an MCP tool, or else the name as called.
+  std::string name;
+  // TOOL alone, where the host's spelling shows where SERVER ends.
+  std::string own_name;
+  // The name and arguments as called, inside any wrapper. Free text becomes {"input": TEXT}.
+  std::string called;
+  Json arguments;
+
+  std::vector<std::string> commands;
+  // Where the commands run; may be relative to the session's folder.
+  std::string workdir;
+  std::vector<FileUse> files;
+  std::vector<std::string> urls;
+  // The arguments do not say what the tool would run, change or fetch.
+  bool unreadable = false;
+};
+
+// For a tool that is only offered, pass null as `arguments`, or "" if it takes free text.
+NormalizedCall normalize_call(std::string_view tool, const Json& arguments);
+
+std::vector<std::string_view> normalized_tool_names();
+
+}  // namespace clawgate
