@@ -1,0 +1,5 @@
+clawgate_folder(hosts USES clawgate_base)
+
+file(GLOB plugin CONFIGURE_DEPENDS openclaw/*)
+clawgate_embed(clawgate_hosts openclaw_plugin_files ${plugin})
+clawgate_embed(clawgate_hosts host_rule_files ${PROJECT_SOURCE_DIR}/rules/hosts.yaml)

@@ -1,0 +1,224 @@
+#include "hosts/installation.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/embedded.h"
+#include "base/files.h"
+#include "base/text.h"
+
+namespace clawgate {
+
+std::span<const EmbeddedFile> openclaw_plugin_files();
+
+namespace {
+
+constexpr const char* kPluginId = "clawgate";
+constexpr std::string_view kPluginCommandMark = "...args] = ";
+
+KeyPath plugin_entry_path() {
+  return {"plugins", "entries", kPluginId};
+}
+
+// Where this list has entries, OpenClaw loads no other plugin.
+KeyPath allowed_plugins_path() {
+  return {"plugins", "allow"};
+}
+
+KeyPath operator/(KeyPath path, std::string key) {
+  path.push_back(std::move(key));
+  return path;
+}
+
+std::optional<KeyPath> path_of_item(const Json& settings, const KeyPath& list, const Json& item) {
+  const Json::Array& items = value_at(settings, list).items();
+  const auto found = std::find(items.begin(), items.end(), item);
+  if (found == items.end()) return std::nullopt;
+  return list / std::to_string(found - items.begin());
+}
+
+std::optional<std::string> text_if_present(const std::string& path) {
+  if (!path_exists(path)) return std::nullopt;
+  return or_throw(read_file(path));
+}
+
+std::vector<std::string> words_of_command(std::string_view line) {
+  std::vector<std::string> words(1);
+  char quote = 0;
+  for (size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
+    if (c == quote || (quote == 0 && (c == '\'' || c == '"'))) {
+      quote = quote == 0 ? c : '\0';
+    } else if (quote == 0 && c == ' ') {
+      words.emplace_back();
+    } else {
+      words.back() += c == '\\' && quote != '\'' && i + 1 < line.size() ? line[++i] : c;
+    }
+  }
+  std::erase(words, "");
+  return words;
+}
+
+// The hosts' entries hold their command at the top, or in a list of `hooks`.
+Json entry_with_command(Json entry, const std::vector<std::string>& words,
+                        const std::string& suffix) {
+  std::vector<std::string> quoted(words.size());
+  std::ranges::transform(words, quoted.begin(), shell_quoted);
+  Json& hook = entry.has("hooks") ? entry.edit("hooks").edit_items()[0] : entry;
+  hook.set("command", join(quoted, " ") + suffix);
+  return entry;
+}
+
+void enable_plugin(SettingsText& settings) {
+  settings.set(plugin_entry_path() / "enabled", true);
+  // With a gateway, the hook waits for the human's answer.
+  settings.set(plugin_entry_path() / "hooks" / "timeoutMs", 300'000);
+  if (!value_at(settings.value(), allowed_plugins_path()).items().empty() &&
+      !path_of_item(settings.value(), allowed_plugins_path(), kPluginId)) {
+    settings.append(allowed_plugins_path(), kPluginId);
+  }
+}
+
+void forget_plugin(SettingsText& settings) {
+  if (!value_at(settings.value(), plugin_entry_path()).is_null())
+    settings.erase(plugin_entry_path());
+  if (const auto allowed = path_of_item(settings.value(), allowed_plugins_path(), kPluginId)) {
+    settings.erase(*allowed);
+  }
+}
+
+}  // namespace
+
+Installation::Installation(AgentHost host, std::string settings_file)
+    : host_(std::move(host)),
+      file_(std::move(settings_file)),
+      settings_(text_if_present(file_).value_or(""), file_) {}
+
+std::string Installation::plugin_folder() const {
+  return parent_of(file_) + "/" + kPluginId;
+}
+
+bool Installation::is_ours(const Json& hook) const {
+  if (host_.takes_plugin())
+    return normal_path(with_home_expanded(hook.text()), "/") == plugin_folder();
+  const std::vector<std::string> words = words_of_command(hook["command"].text());
+  const auto verb = std::ranges::find(words, "hook");
+  return std::find(verb, words.end(), host_.name) != words.end() &&
+         std::any_of(words.begin(), verb, [](const std::string& word) {
+           return word.substr(word.rfind('/') + 1).starts_with("clawgate") ||
+                  word == program_path();
+         });
+}
+
+std::vector<KeyPath> Installation::our_hooks(const Json& settings) const {
+  std::vector<KeyPath> found;
+  const Json::Array& entries = value_at(settings, host_.list).items();
+  for (size_t i = 0; i < entries.size(); ++i) {
+    const KeyPath entry = host_.list / std::to_string(i);
+    if (is_ours(entries[i])) found.push_back(entry);
+    const Json::Array& group = entries[i]["hooks"].items();
+    for (size_t j = 0; j < group.size(); ++j) {
+      if (is_ours(group[j])) found.push_back(entry / "hooks" / std::to_string(j));
+    }
+  }
+  return found;
+}
+
+void Installation::erase_our_hooks(SettingsText& settings) const {
+  for (auto found = our_hooks(settings.value()); !found.empty();
+       found = our_hooks(settings.value())) {
+    KeyPath path = found.back();
+    // A group goes with its last hook, and its matcher with it.
+    const KeyPath entry = host_.list / path[host_.list.size()];
+    settings.erase(value_at(settings.value(), entry)["hooks"].items().size() > 1 ? path : entry);
+  }
+}
+
+std::vector<std::string> Installation::command() const {
+  const std::vector<KeyPath> found = our_hooks(settings_.value());
+  if (found.empty()) return {};
+  if (!host_.takes_plugin())
+    return words_of_command(value_at(settings_.value(), found[0])["command"].text());
+  const std::string code = or_throw(read_file(plugin_folder() + "/index.js"));
+  const size_t mark = code.find(kPluginCommandMark);
+  if (mark == std::string::npos)
+    throw Failure("{}/index.js is not Clawgate's plugin", plugin_folder());
+  const size_t start = mark + kPluginCommandMark.size();
+  const Json list = or_throw(Json::parse(code.substr(start, code.find(";\n", start) - start)));
+  std::vector<std::string> words;
+  for (const Json& word : list.items()) words.push_back(word.text());
+  return words;
+}
+
+std::optional<std::string> Installation::turned_off_by() const {
+  for (const auto& [path, value] : host_.off) {
+    if (value_at(settings_.value(), path) == value) {
+      return fmt::format("{} is {} in {}", join(path, "."), value.dump(), file_);
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<FileChange> Installation::changes_to_install(
+    const std::vector<std::string>& command) const {
+  SettingsText settings = settings_;
+  for (const auto& [key, value] : host_.defaults.members()) {
+    if (!settings.value().has(key)) settings.set({key}, value);
+  }
+  const Json entry = host_.takes_plugin() ? Json(plugin_folder())
+                                          : entry_with_command(host_.entry, command, host_.suffix);
+  if (our_hooks(settings.value()).size() != 1 ||
+      !path_of_item(settings.value(), host_.list, entry)) {
+    erase_our_hooks(settings);
+    settings.append(host_.list, entry);
+  }
+  std::vector<FileChange> changes;
+  if (host_.takes_plugin()) {
+    enable_plugin(settings);
+    for (const auto& [name, bytes] : openclaw_plugin_files()) {
+      changes.push_back({fmt::format("{}/{}", plugin_folder(), name),
+                         replace_all(bytes, "COMMAND", Json::strings(command).dump())});
+    }
+  }
+  changes.push_back({file_, settings.text()});
+  std::erase_if(changes, [](const FileChange& change) {
+    return text_if_present(change.path) == change.text;
+  });
+  return changes;
+}
+
+std::vector<FileChange> Installation::changes_to_uninstall() const {
+  SettingsText settings = settings_;
+  erase_our_hooks(settings);
+  if (host_.takes_plugin()) forget_plugin(settings);
+  std::vector<FileChange> changes;
+  if (settings.text() != settings_.text()) changes.push_back({file_, settings.text()});
+  for (const EmbeddedFile& file : openclaw_plugin_files()) {
+    const std::string path = fmt::format("{}/{}", plugin_folder(), file.name);
+    if (host_.takes_plugin() && path_exists(path)) changes.push_back({path, std::nullopt});
+  }
+  return changes;
+}
+
+void write_changes(const std::vector<FileChange>& changes) {
+  for (const auto& [path, text] : changes) {
+    if (!text) {
+      std::filesystem::remove(path);
+      // This fails, as it should, while the folder holds anything else.
+      rmdir(parent_of(path).c_str());
+      continue;
+    }
+    std::filesystem::create_directories(parent_of(path));
+    struct stat before{};
+    const bool existed = stat(path.c_str(), &before) == 0;
+    or_throw(replace_file(path, *text));
+    if (existed)
+      std::filesystem::permissions(path,
+                                   static_cast<std::filesystem::perms>(before.st_mode & 0777));
+  }
+}
+
+}  // namespace clawgate

@@ -1,0 +1,45 @@
+// Clawgate's hook in one settings file of one host. Changes are planned first and written apart,
+// which is all that a dry run needs. Everything throws Failure with the file and the cause.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hosts/agent_host.h"
+
+namespace clawgate {
+
+struct FileChange {
+  std::string path;
+  // Nothing deletes the file.
+  std::optional<std::string> text;
+};
+
+class Installation {
+ public:
+  Installation(AgentHost host, std::string settings_file);
+
+  // The hook's command line, word by word; empty when it is not installed.
+  std::vector<std::string> command() const;
+  // A setting that keeps the host from running the hook, in words.
+  std::optional<std::string> turned_off_by() const;
+
+  // Each is empty when there is nothing to change.
+  std::vector<FileChange> changes_to_install(const std::vector<std::string>& command) const;
+  std::vector<FileChange> changes_to_uninstall() const;
+
+ private:
+  bool is_ours(const Json& hook) const;
+  std::vector<KeyPath> our_hooks(const Json& settings) const;
+  void erase_our_hooks(SettingsText& settings) const;
+  std::string plugin_folder() const;
+
+  AgentHost host_;
+  std::string file_;
+  SettingsText settings_;
+};
+
+void write_changes(const std::vector<FileChange>& changes);
+
+}  // namespace clawgate
