@@ -130,7 +130,7 @@ std::vector<KeyPath> Installation::our_hooks(const Json& settings) const {
 void Installation::erase_our_hooks(SettingsText& settings) const {
   for (auto found = our_hooks(settings.value()); !found.empty();
        found = our_hooks(settings.value())) {
-    KeyPath path = found.back();
+    const KeyPath& path = found.back();
     // A group goes with its last hook, and its matcher with it.
     const KeyPath entry = host_.list / path[host_.list.size()];
     settings.erase(value_at(settings.value(), entry)["hooks"].items().size() > 1 ? path : entry);
