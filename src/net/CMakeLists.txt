@@ -1,0 +1,1 @@
+clawgate_folder(net USES OpenSSL::SSL clawgate_base)

@@ -1,0 +1,109 @@
+#include "net/http_client.h"
+
+#include <poll.h>
+
+#include <algorithm>
+
+#include "net/tcp.h"
+
+namespace clawgate {
+namespace {
+
+constexpr size_t kMostIdleConnectionsPerOrigin = 128;
+
+// An idle connection has nothing to read unless the server has closed it.
+bool is_still_open(HttpReader& connection) {
+  pollfd state{.fd = connection.stream().descriptor(), .events = POLLIN};
+  return state.fd >= 0 && connection.buffered() == 0 && poll(&state, 1, 0) == 0;
+}
+
+Task<Result<std::unique_ptr<Stream>>> open_stream(const Url& url, const std::string& ca_file) {
+  auto addresses = co_await resolve(url.host);
+  if (!addresses) co_return fail(addresses.error());
+  auto socket = co_await connect_to(std::move(*addresses), url.port);
+  if (!socket) co_return fail(socket.error());
+  if (url.tls) co_return co_await start_tls(std::move(*socket), url.host, ca_file);
+  co_return stream_of(std::move(*socket));
+}
+
+std::string request_text(HttpCall& call) {
+  if (std::ranges::any_of(call.method + call.url.target,
+                          [](unsigned char c) { return c <= ' '; })) {
+    throw Failure("an HTTP method or target holds a space or a control character");
+  }
+  call.headers.erase_hop_by_hop();
+  if (!call.body.empty() || (call.method != "GET" && call.method != "HEAD")) {
+    call.headers.set("Content-Length", std::to_string(call.body.size()));
+  }
+  return fmt::format("{} {} HTTP/1.1\r\nHost: {}\r\n{}\r\n", call.method, call.url.target,
+                     call.url.authority(), call.headers.text()) +
+         std::exchange(call.body, {});
+}
+
+}  // namespace
+
+struct HttpClient::Pool {
+  struct Idle {
+    std::unique_ptr<HttpReader> connection;
+    Millis since;
+  };
+
+  std::unique_ptr<HttpReader> take(const std::string& key) {
+    auto& connections = idle[key];
+    std::erase_if(connections, [this, time = now()](const Idle& entry) {
+      return time - entry.since >= idle_limit;
+    });
+    while (!connections.empty()) {
+      auto connection = std::move(connections.back().connection);
+      connections.pop_back();
+      if (is_still_open(*connection)) return connection;
+    }
+    return nullptr;
+  }
+
+  Millis idle_limit;
+  std::map<std::string, std::vector<Idle>> idle;
+};
+
+HttpClient::HttpClient(Millis idle_limit) : pool_(std::make_shared<Pool>(Pool{idle_limit, {}})) {}
+
+HttpClient::Reply::~Reply() {
+  if (!connection_ || !head.keep_alive || !connection_->body_is_read()) return;
+  auto& connections = pool_->idle[pool_key_];
+  if (connections.size() < kMostIdleConnectionsPerOrigin)
+    connections.push_back({std::move(connection_), now()});
+}
+
+Task<std::expected<HttpClient::Reply, SendError>> HttpClient::send(HttpCall call) {
+  Reply reply;
+  reply.pool_ = pool_;
+  reply.pool_key_ = call.url.origin() + " " + call.ca_file;
+  reply.connection_ = pool_->take(reply.pool_key_);
+  if (!reply.connection_) {
+    auto stream = co_await open_stream(call.url, call.ca_file);
+    if (!stream) co_return std::unexpected(SendError{stream.error().message});
+    reply.connection_ = std::make_unique<HttpReader>(std::move(*stream));
+  }
+  if (call.cancel.requested()) co_return std::unexpected(SendError{"cancelled"});
+  Stream& stream = reply.connection_->stream();
+  reply.cancel_watch_ = call.cancel.watch([&stream] { stream.close(); });
+
+  // A server may answer and close before it has read all, so a failed write still reads.
+  const bool written = (co_await stream.write(request_text(call))).has_value();
+  const auto expect = call.method == "HEAD" ? HttpReader::Expect::response_without_body
+                                            : HttpReader::Expect::response;
+  while (true) {
+    auto head = co_await reply.connection_->read_head(expect);
+    if (!head) {
+      const std::string& problem = head.error().message;
+      co_return std::unexpected(
+          SendError{problem.empty() ? "the server closed the connection" : problem, true});
+    }
+    if (head->status / 100 == 1) continue;
+    reply.head = std::move(*head);
+    reply.head.keep_alive = reply.head.keep_alive && written;
+    co_return std::move(reply);
+  }
+}
+
+}  // namespace clawgate

@@ -1,0 +1,154 @@
+#include "net/loop.h"
+
+#include <boost/asio/post.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
+#include <csignal>
+
+#include "base/error.h"
+#include "net/asio_bridge.h"
+
+namespace clawgate {
+namespace {
+
+// Enough that syncs overlap, which lets the disk commit them together.
+constexpr size_t kWorkerThreads = 4;
+
+struct Detached {
+  struct promise_type {
+    Detached get_return_object() { return {}; }
+    std::suspend_never initial_suspend() noexcept { return {}; }
+    std::suspend_never final_suspend() noexcept { return {}; }
+    void return_void() {}
+    void unhandled_exception() { std::terminate(); }
+  };
+};
+
+Detached run_detached(Task<> task) {
+  try {
+    co_await task;
+  } catch (const std::exception& error) {
+    report(error.what());
+  }
+}
+
+Task<> run_then_stop(Task<> main, std::exception_ptr* exception) {
+  try {
+    co_await main;
+  } catch (...) {
+    *exception = std::current_exception();
+  }
+  event_loop().stop();
+}
+
+}  // namespace
+
+// Never destroyed: tasks that are still waiting at exit hold objects of this loop.
+asio::io_context& event_loop() {
+  static auto* const kLoop = new asio::io_context(1);
+  return *kLoop;
+}
+
+void run_loop(Task<> main) {
+  std::signal(SIGPIPE, SIG_IGN);
+  // A file that may not grow must come out as a failed write.
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::exception_ptr exception;
+  const auto busy = asio::make_work_guard(event_loop());
+  event_loop().restart();
+  spawn(run_then_stop(std::move(main), &exception));
+  event_loop().run();
+  if (exception) std::rethrow_exception(exception);
+}
+
+void spawn(Task<> task) {
+  run_detached(std::move(task));
+}
+
+Task<> sleep_for(Millis duration) {
+  Signal never;
+  co_await never.wait(duration);
+}
+
+Task<int> wait_for_signal(std::vector<int> numbers) {
+  asio::signal_set signals(event_loop());
+  for (const int number : numbers) signals.add(number);
+  co_return std::get<1>(
+      co_await completion<ErrorCode, int>([&](auto done) { signals.async_wait(done); }));
+}
+
+Task<> run_on_worker(std::function<void()> work) {
+  static auto* const kWorkers = new asio::thread_pool(kWorkerThreads);
+  std::exception_ptr exception;
+  co_await completion<>([&](auto done) {
+    asio::post(*kWorkers, [&, done] {
+      try {
+        work();
+      } catch (...) {
+        exception = std::current_exception();
+      }
+      asio::post(event_loop(), done);
+    });
+  });
+  if (exception) std::rethrow_exception(exception);
+}
+
+struct Timer::State {
+  asio::steady_timer timer{event_loop()};
+  std::function<void()> on_expiry;
+};
+
+Timer::Timer(Millis duration, std::function<void()> on_expiry) {
+  if (duration == kForever) return;
+  state_ = std::make_shared<State>();
+  state_->on_expiry = std::move(on_expiry);
+  state_->timer.expires_after(std::chrono::milliseconds(duration));
+  state_->timer.async_wait([weak = std::weak_ptr(state_)](ErrorCode /*cancelled*/) {
+    if (const auto state = weak.lock()) state->on_expiry();
+  });
+}
+
+Timer::~Timer() = default;
+
+Task<bool> Signal::wait(Millis timeout) {
+  bool notified = false;
+  decltype(waiters_)::iterator place;
+  std::optional<Timer> timer;
+  co_await completion<>([&](auto done) {
+    place = waiters_.emplace(waiters_.end(), [&, done] {
+      notified = true;
+      asio::post(event_loop(), done);
+    });
+    timer.emplace(timeout, [&, done] {
+      if (notified) return;
+      waiters_.erase(place);
+      done();
+    });
+  });
+  co_return notified;
+}
+
+void Signal::notify() {
+  for (const auto& wake : std::exchange(waiters_, {})) wake();
+}
+
+void Cancel::request() const {
+  const auto state = state_;
+  if (std::exchange(state->requested, true)) return;
+  for (const auto& weak : std::exchange(state->watches, {})) {
+    if (const Watch watch = weak.lock()) (*watch)();
+  }
+}
+
+Cancel::Watch Cancel::watch(std::function<void()> on_request) const {
+  auto watch = std::make_shared<std::function<void()>>(std::move(on_request));
+  auto& watches = state_->watches;
+  if (watches.size() == watches.capacity())
+    std::erase_if(watches, [](const auto& weak) { return weak.expired(); });
+  watches.push_back(watch);
+  if (requested()) (*watch)();
+  return watch;
+}
+
+}  // namespace clawgate

@@ -1,0 +1,99 @@
+#include "net/stream.h"
+
+#include <boost/asio/ip/address.hpp>
+#include <boost/asio/posix/stream_descriptor.hpp>
+#include <boost/asio/ssl.hpp>
+#include <boost/asio/write.hpp>
+#include <map>
+
+#include "net/asio_bridge.h"
+#include "net/loop.h"
+
+namespace clawgate {
+namespace {
+
+constexpr Millis kHandshakeTimeout = 15 * kSecond;
+
+using Descriptor = asio::posix::basic_stream_descriptor<asio::io_context::executor_type>;
+
+template <typename Layers>
+class AsioStream final : public Stream {
+ public:
+  explicit AsioStream(auto&&... arguments)
+      : layers(std::forward<decltype(arguments)>(arguments)...) {}
+
+  Task<Result<size_t>> read_some(std::span<char> buffer) override {
+    const auto [error, count] = co_await completion<ErrorCode, size_t>([&](auto done) {
+      layers.async_read_some(asio::buffer(buffer.data(), buffer.size()), done);
+    });
+    if (error && error != asio::error::eof && error != asio::ssl::error::stream_truncated) {
+      co_return fail("{}", error.message());
+    }
+    co_return count;
+  }
+
+  Task<Result<>> write(std::string_view bytes) override {
+    const auto [error, count] = co_await completion<ErrorCode, size_t>([&](auto done) {
+      asio::async_write(layers, asio::buffer(bytes.data(), bytes.size()), done);
+    });
+    if (error) co_return fail("{}", error.message());
+    co_return Result<>();
+  }
+
+  void close() override {
+    ErrorCode already_closed;
+    std::ignore = layers.lowest_layer().close(already_closed);
+  }
+
+  int descriptor() override { return layers.lowest_layer().native_handle(); }
+
+  Layers layers;
+};
+
+Result<asio::ssl::context*> client_context(const std::string& ca_file) {
+  static auto* const kContexts = new std::map<std::string, asio::ssl::context>();
+  if (const auto found = kContexts->find(ca_file); found != kContexts->end()) return &found->second;
+  asio::ssl::context context(asio::ssl::context::tls_client);
+  SSL_CTX_set_min_proto_version(context.native_handle(), TLS1_2_VERSION);
+  context.set_verify_mode(asio::ssl::verify_peer);
+  context.set_default_verify_paths();
+  if (ErrorCode error; !ca_file.empty() && context.load_verify_file(ca_file, error)) {
+    return fail("cannot load the authority {}: {}", ca_file, error.message());
+  }
+  return &kContexts->emplace(ca_file, std::move(context)).first->second;
+}
+
+bool expect_peer(SSL* session, const std::string& host) {
+  if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(session), host.c_str()) == 1) return true;
+  return SSL_set_tlsext_host_name(session, host.c_str()) == 1 &&
+         SSL_set1_host(session, host.c_str()) == 1;
+}
+
+}  // namespace
+
+std::unique_ptr<Stream> stream_of(FileDescriptor descriptor) {
+  return std::make_unique<AsioStream<Descriptor>>(event_loop().get_executor(),
+                                                  descriptor.release());
+}
+
+Task<Result<std::unique_ptr<Stream>>> start_tls(FileDescriptor socket, std::string host,
+                                                std::string ca_file) {
+  const auto context = client_context(ca_file);
+  if (!context) co_return fail(context.error());
+  auto stream = std::make_unique<AsioStream<asio::ssl::stream<Descriptor>>>(
+      Descriptor(event_loop().get_executor(), socket.release()), **context);
+  SSL* session = stream->layers.native_handle();
+  if (host.empty() || !expect_peer(session, host))
+    co_return fail("TLS cannot verify that host name");
+  const Timer deadline(kHandshakeTimeout, [&] { stream->close(); });
+  const auto [error] = co_await completion<ErrorCode>(
+      [&](auto done) { stream->layers.async_handshake(asio::ssl::stream_base::client, done); });
+  if (const long verdict = SSL_get_verify_result(session); verdict != X509_V_OK) {
+    co_return fail("the TLS certificate is not trusted: {}",
+                   X509_verify_cert_error_string(verdict));
+  }
+  if (error) co_return fail("TLS failed: {}", error.message());
+  co_return std::move(stream);
+}
+
+}  // namespace clawgate

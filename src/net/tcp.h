@@ -1,0 +1,36 @@
+// TCP sockets, in and out.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "net/task.h"
+
+namespace clawgate {
+
+// The addresses of a name, as text.
+Task<Result<std::vector<std::string>>> resolve(std::string host);
+// Tries each address in turn.
+Task<Result<FileDescriptor>> connect_to(std::vector<std::string> addresses, uint16_t port);
+
+class Listener {
+ public:
+  // "HOST:PORT", ":PORT" or "PORT"; the host defaults to 127.0.0.1, and port 0 picks a free one.
+  static Result<Listener> open(const std::string& address);
+
+  Task<FileDescriptor> accept();
+  // "HOST:PORT", as bound.
+  std::string address() const;
+  uint16_t port() const;
+  bool is_loopback() const;
+
+ private:
+  struct Acceptor;
+  std::shared_ptr<Acceptor> acceptor_;
+};
+
+}  // namespace clawgate
