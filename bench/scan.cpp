@@ -35,9 +35,13 @@ HeldValues held_values(int64_t count) {
 }
 
 void scan_repeatedly(benchmark::State& state, std::string_view text, Detectors detectors,
-                     const HeldValues& held = {}) {
+                     const HeldValues& held = {}, size_t message = 256 * limits::kKiB) {
   size_t findings = 0;
-  while (state.KeepRunning()) findings = detect(text, detectors, held).size();
+  while (state.KeepRunning()) {
+    findings = 0;
+    for (size_t at = 0; at < text.size(); at += message)
+      findings += detect(text.substr(at, message), detectors, held).size();
+  }
   state.SetBytesProcessed(state.iterations() * static_cast<int64_t>(text.size()));
   state.counters["findings"] = static_cast<double>(findings);
   state.counters["per_MB"] = static_cast<double>(findings) * 1e6 / static_cast<double>(text.size());
@@ -63,7 +67,7 @@ void hostile(benchmark::State& state, const std::string& unit) {
   all.add(kPersonalData);
   std::string text;
   while (std::ssize(text) < state.range(0)) text += unit;
-  scan_repeatedly(state, text, all, held);
+  scan_repeatedly(state, text, all, held, text.size());
 }
 
 void register_hostile_texts() {

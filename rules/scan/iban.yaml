@@ -1,4 +1,5 @@
 iban:
+  trigger: '[A-Za-z]{2}\d\d[ -]?[A-Za-z0-9]{4}[ -]?\w'
   # Each line holds the countries whose numbers have one length.
   pattern: |-
     (?i)\b(?:

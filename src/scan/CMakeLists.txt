@@ -1,4 +1,8 @@
 clawgate_folder(scan USES clawgate_base SYSTEM hs_runtime re2)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # Vectorscan needs this much of the processor anyway.
+  target_compile_options(clawgate_scan PRIVATE -mssse3)
+endif()
 
 # The patterns are compiled here, so that the program needs only Vectorscan's small run-time part.
 find_library(LIBRARY_hs hs REQUIRED)

@@ -49,7 +49,10 @@ bool mailbox(std::string_view found) {
 }
 
 bool phone_digits(std::string_view found) {
-  if (found.starts_with('+')) found.remove_prefix(1);
+  if (found.starts_with('+')) {
+    if (digits_of(found).size() < 10) return false;
+    found.remove_prefix(1);
+  }
   const bool is_date = found.size() >= 10 && found[4] == '-' && found[7] == '-';
   const bool is_decimal = found.contains('.') && digits_of(found).size() + 1 == found.size();
   return !is_date && !is_decimal;

@@ -10,7 +10,7 @@ bool mod97(std::string_view found);
 bool issued_ssn(std::string_view found);
 // Not a file name such as logo@2x.png, nor a git remote.
 bool mailbox(std::string_view found);
-// Not a date or a decimal number.
+// Not a date, a decimal or a small signed number.
 bool phone_digits(std::string_view found);
 // Looks generated, unlike a name in code.
 bool random(std::string_view found);

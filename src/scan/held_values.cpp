@@ -1,12 +1,12 @@
 #include "scan/held_values.h"
 
-#include <array>
 #include <clocale>
 #include <cwctype>
 
 #include "base/crypto.h"
 #include "base/text.h"
 #include "scan/ascii.h"
+#include "scan/block.h"
 
 namespace clawgate {
 namespace {
@@ -17,37 +17,17 @@ constexpr size_t kExtraPunctuation = 3;
 // A longer value makes a run of base64 or hex that Readings decodes.
 constexpr size_t kLongestEncoded = 48;
 
-// Letters and digits in lower case, bytes beyond ASCII as they are, and 0 for all else.
-constexpr auto kFolded = [] {
-  std::array<char, 256> folded{};
-  for (size_t byte = 0; byte < folded.size(); ++byte) {
-    const auto c = static_cast<char>(byte);
-    if (ascii::is_alphanumeric(c)) folded[byte] = static_cast<char>(c | 0x20);
-    if (byte >= 0x80) folded[byte] = c;
-  }
-  return folded;
-}();
-
-char folded(char c) {
-  return kFolded[static_cast<unsigned char>(c)];
+// Bytes beyond ASCII count as letters.
+unsigned letter_bits(Block block) {
+  return bits_of(letters_in(block) | in_range(block, '0', '9') | in_range(block, 0x80, 0xFF));
 }
 
-// A text's letters and digits, with the way back to where each stood.
+// A text's letters and digits in lower case, with the way back to where each stood.
 class Letters {
  public:
-  explicit Letters(std::string_view text) : source_(text) {
-    counts_.reserve(text.size() / kStride + 1);
-    letters_.resize_and_overwrite(text.size(), [&](char* out, size_t) {
-      size_t count = 0;
-      for (size_t at = 0; at < text.size(); at += kStride) {
-        counts_.push_back(count);
-        for (const char c : text.substr(at, kStride)) {
-          const char letter = folded(c);
-          out[count] = letter;
-          count += static_cast<size_t>(letter != 0);
-        }
-      }
-      return count;
+  explicit Letters(std::string_view text) : source_(text), counts_(text.size() / kBlockSize + 1) {
+    letters_.resize_and_overwrite(text.size() + kBlockSize, [&](char* first, size_t) {
+      return write_letters(text, first, counts_.data()) - first;
     });
   }
 
@@ -55,17 +35,26 @@ class Letters {
 
   size_t place_of(size_t letter) const {
     const size_t block = std::ranges::upper_bound(counts_, letter) - counts_.begin() - 1;
-    size_t at = block * kStride;
-    for (size_t count = counts_[block]; folded(source_[at]) == 0 || count++ < letter;) ++at;
-    return at;
+    unsigned bits = letter_bits(block_at(source_, block * kBlockSize));
+    for (size_t count = counts_[block]; count < letter; ++count) bits &= bits - 1;
+    return block * kBlockSize + std::countr_zero(bits);
   }
 
  private:
-  static constexpr size_t kStride = 64;
+  static char* write_letters(std::string_view text, char* first, uint32_t* counts) {
+    char* out = first;
+    for (size_t at = 0; at <= text.size(); at += kBlockSize) {
+      *counts++ = out - first;
+      const Block block = block_at(text, at);
+      out = write_chosen(block | (letters_in(block) & 0x20), letter_bits(block), out);
+    }
+    return out;
+  }
+
   std::string_view source_;
   std::string letters_;
   // How many letters come before each block of the source.
-  std::vector<size_t> counts_;
+  std::vector<uint32_t> counts_;
 };
 
 std::string recased(std::string_view text, wint_t (*convert)(wint_t, locale_t)) {

@@ -9,34 +9,41 @@ namespace {
 
 constexpr size_t kWord = sizeof(uint64_t);
 constexpr size_t kSmallestFilter = 512;
+constexpr size_t kShortFilter = 4096;
+constexpr size_t kFilterWordsPerKey = 2;
 
-uint64_t first_word(std::string_view bytes) {
+// A key of kSampled bytes or more is known by a piece at each of its first kStride places, so the
+// search need only try every kStride-th place of a text. A shorter key is known by its start.
+constexpr size_t kStride = 4;
+constexpr size_t kPiece = 6;
+constexpr size_t kSampled = kPiece + kStride - 1;
+
+// Bytes past the end read as zero.
+uint64_t word_at(std::string_view bytes, size_t at) {
+  static_assert(std::endian::native == std::endian::little);
   uint64_t word = 0;
-  if (bytes.size() >= kWord) {
-    std::memcpy(&word, bytes.begin(), kWord);
+  if (at + kWord <= bytes.size()) [[likely]] {
+    std::memcpy(&word, bytes.begin() + at, kWord);
   } else {
-    std::memcpy(&word, bytes.begin(), bytes.size());
+    std::memcpy(&word, bytes.begin() + at, bytes.size() - at);
   }
   return word;
 }
 
-// What the filter knows of a key that is shorter than a word.
-uint64_t short_start(uint64_t word) {
-  static_assert(std::endian::native == std::endian::little && PrefixIndex::kShortestKey == 4);
-  return static_cast<uint32_t>(word);
+constexpr uint64_t first_bytes(uint64_t word, size_t count) {
+  return word << (8 * (kWord - count));
 }
 
+// Two bits of one word stand for a member.
 struct FilterBits {
-  FilterBits(uint64_t start, size_t filter_size) {
-    const uint64_t hash = start * 0x9E3779B97F4A7C15;
+  FilterBits(uint64_t member, size_t filter_size) {
+    const uint64_t hash = (member ^ member >> 29) * 0x9E3779B97F4A7C15;
     slot = hash >> 44 & (filter_size - 1);
-    first = hash >> 38 & 63;
-    second = hash >> 32 & 63;
+    mask = uint64_t{1} << (hash >> 38 & 63) | uint64_t{1} << (hash >> 32 & 63);
   }
 
   size_t slot;
-  unsigned first;
-  unsigned second;
+  uint64_t mask;
 };
 
 size_t shared_start(std::string_view a, std::string_view b) {
@@ -45,25 +52,32 @@ size_t shared_start(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+void PrefixIndex::Filter::add(uint64_t member) {
+  const FilterBits bits(member, words.size());
+  words[bits.slot] |= bits.mask;
+}
+
+inline bool PrefixIndex::Filter::may_hold(uint64_t member) const {
+  const FilterBits bits(member, words.size());
+  return (*(words.data() + bits.slot) & bits.mask) == bits.mask;
+}
+
 void PrefixIndex::add(std::string key, uint32_t tag) {
   const auto [entry, is_new] = keys_.emplace(std::move(key), tag);
   if (!is_new) return;
-  if (keys_.size() <= filter_.size()) return mark(entry->first);
-  filter_.assign(std::max(kSmallestFilter, 2 * filter_.size()), 0);
+  if (keys_.size() * kFilterWordsPerKey <= filter_.words.size()) return mark(entry->first);
+  filter_.words.assign(std::max(kSmallestFilter, 2 * filter_.words.size()), 0);
   for (const auto& each : keys_) mark(each.first);
 }
 
 void PrefixIndex::mark(std::string_view key) {
-  const bool is_short = key.size() < kWord;
-  has_short_keys_ |= is_short;
-  const FilterBits bits(is_short ? short_start(first_word(key)) : first_word(key), filter_.size());
-  filter_[bits.slot] |= uint64_t{1} << bits.first | uint64_t{1} << bits.second;
-}
-
-inline bool PrefixIndex::may_hold(uint64_t start) const {
-  const FilterBits bits(start, filter_.size());
-  const uint64_t slot = *(filter_.data() + bits.slot);
-  return (slot >> bits.first & slot >> bits.second & 1) != 0;
+  if (key.size() >= kSampled) {
+    filter_.add(word_at(key, 0));
+    for (size_t at = 0; at < kStride; ++at) filter_.add(first_bytes(word_at(key, at), kPiece));
+    return;
+  }
+  short_filter_.words.resize(kShortFilter);
+  short_filter_.add(first_bytes(word_at(key, 0), kShortestKey));
 }
 
 // Gives the size of the longest hit.
@@ -96,14 +110,23 @@ void PrefixIndex::search(std::string_view text,
                          const std::function<void(const Hit&)>& on_hit) const {
   if (empty()) return;
   size_t covered = 0;
-  for (size_t at = 0; at + kShortestKey <= text.size(); ++at) {
-    const std::string_view rest(text.begin() + at, text.size() - at);
-    const uint64_t word = first_word(rest);
-    if (!may_hold(word) && !(has_short_keys_ && may_hold(short_start(word)))) [[likely]]
-      continue;
+  const auto look_up = [&](size_t at) {
     // Comparing at length again inside a hit would be quadratic on repetitive text.
-    const size_t reach = at < covered ? kLongStart : rest.size();
-    covered = std::max(covered, at + report_keys_at(rest.substr(0, reach), at, on_hit));
+    const std::string_view rest = text.substr(at, at < covered ? kLongStart : text.size());
+    covered = std::max(covered, at + report_keys_at(rest, at, on_hit));
+  };
+  for (size_t sample = 0; sample + kPiece <= text.size(); sample += kStride) {
+    if (!filter_.may_hold(first_bytes(word_at(text, sample), kPiece))) [[likely]]
+      continue;
+    for (size_t at = sample - std::min(sample, kStride - 1); at <= sample; ++at) {
+      if (filter_.may_hold(word_at(text, at))) look_up(at);
+    }
+  }
+  if (short_filter_.words.empty()) return;
+  for (size_t at = 0; at + kShortestKey <= text.size(); ++at) {
+    if (!short_filter_.may_hold(first_bytes(word_at(text, at), kShortestKey))) [[likely]]
+      continue;
+    report_keys_at(text.substr(at, kSampled - 1), at, on_hit);
   }
 }
 

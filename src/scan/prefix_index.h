@@ -29,17 +29,23 @@ class PrefixIndex {
   // A key that is already there keeps its first tag.
   void add(std::string key, uint32_t tag);
   bool empty() const { return keys_.empty(); }
+  // A hit may be reported twice, and hits come in no particular order.
   void search(std::string_view text, const std::function<void(const Hit&)>& on_hit) const;
 
  private:
+  struct Filter {
+    void add(uint64_t member);
+    bool may_hold(uint64_t member) const;
+    std::vector<uint64_t> words;
+  };
+
   void mark(std::string_view key);
-  bool may_hold(uint64_t start) const;
   size_t report_keys_at(std::string_view rest, size_t at,
                         const std::function<void(const Hit&)>& on_hit) const;
 
   std::map<std::string, uint32_t, std::less<>> keys_;
-  std::vector<uint64_t> filter_;
-  bool has_short_keys_ = false;
+  Filter filter_;
+  Filter short_filter_;
 };
 
 }  // namespace clawgate

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "scan/ascii.h"
+#include "scan/block.h"
 
 namespace clawgate {
 namespace {
@@ -79,25 +80,14 @@ std::optional<Escape> escape_at(std::string_view text) {
   return text.front() == '&' ? entity_escape(text) : backslash_escape(text);
 }
 
-// Gives the places of `%`, `\` and `&` in order, at the speed of memchr.
-class EscapeSigns {
- public:
-  explicit EscapeSigns(std::string_view text) : text_(text) {
-    for (size_t i = 0; i < kSigns.size(); ++i) next_[i] = text.find(kSigns[i]);
+size_t next_escape_sign(std::string_view text, size_t at) {
+  for (; at < text.size(); at += kBlockSize) {
+    const Block block = block_at(text, at);
+    const unsigned signs = bits_of(in_range(block, '%', '&') | in_range(block, '\\', '\\'));
+    if (signs != 0) return at + std::countr_zero(signs);
   }
-
-  size_t first_from(size_t start) {
-    for (size_t i = 0; i < kSigns.size(); ++i) {
-      if (next_[i] < start) next_[i] = text_.find(kSigns[i], start);
-    }
-    return std::min({next_[0], next_[1], next_[2]});
-  }
-
- private:
-  static constexpr std::string_view kSigns = "%\\&";
-  std::string_view text_;
-  std::array<size_t, 3> next_{};
-};
+  return text.size();
+}
 
 constexpr auto kBase64Values = [] {
   std::array<int8_t, 256> values{};
@@ -110,15 +100,35 @@ int packed_value(char c) {
   return kBase64Values[static_cast<unsigned char>(c)];
 }
 
-// Looks backward from where a run would have to reach, and so skips most of ordinary text.
+// The start of the next kShortestRun characters of base64 in a row.
 size_t next_run(std::string_view text, size_t start) {
-  while (start + kShortestRun <= text.size()) {
-    size_t at = start + kShortestRun;
-    while (at > start && packed_value(text[at - 1]) >= 0) --at;
-    if (at == start) return start;
-    start = at;
+  // The last four blocks, with the newest in the top bits.
+  uint64_t packed = 0;
+  for (size_t at = start; at < text.size(); at += kBlockSize) {
+    const Block block = block_at(text, at);
+    const Block digits = letters_in(block) | in_range(block, '/', '9') | in_range(block, '+', '+') |
+                         in_range(block, '-', '-') | in_range(block, '_', '_');
+    packed = packed >> kBlockSize | uint64_t{bits_of(digits)} << (64 - kBlockSize);
+    uint64_t starts = packed;
+    static_assert(kShortestRun == 1 + 1 + 2 + 4 + 8 + 11);
+    for (const int shift : {1, 2, 4, 8, 11}) starts &= starts >> shift;
+    if (starts != 0) return at + kBlockSize + std::countr_zero(starts) - 64;
   }
-  return std::string_view::npos;
+  return text.size();
+}
+
+// Long names and paths in code look like base64 too, but seldom mix the cases as it does.
+bool may_be_base64(std::string_view run) {
+  for (size_t at = 0; at < run.size(); at += kBlockSize) {
+    int upper = 0;
+    int lower = 0;
+    for (const Block block : {block_at(run, at), block_at(run, at + kBlockSize)}) {
+      upper += std::popcount(bits_of(in_range(block, 'A', 'Z')));
+      lower += std::popcount(bits_of(in_range(block, 'a', 'z')));
+    }
+    if (upper >= 4 && lower >= 1) return true;
+  }
+  return false;
 }
 
 // A run goes on over the line breaks of wrapped base64.
@@ -182,11 +192,10 @@ void Decoded::append(std::string_view bytes, TextSpan source, bool is_copy) {
 
 Decoded Decoded::unescaped(std::string_view source) {
   Decoded result;
-  EscapeSigns signs(source);
   size_t copied = 0;
   size_t line_end = 0;
   bool in_line = false;
-  for (size_t at = signs.first_from(0); at < source.size(); at = signs.first_from(at)) {
+  for (size_t at = next_escape_sign(source, 0); at < source.size(); at = next_escape_sign(source, at)) {
     const auto escape = escape_at(source.substr(at));
     if (!escape) {
       ++at;
@@ -231,7 +240,7 @@ Decoded Decoded::unpacked(std::string_view source) {
   for (size_t at = next_run(source, 0); at < source.size(); at = next_run(source, at)) {
     const TextSpan span{at, end_of_run(source, at)};
     const std::string_view run = span.of(source);
-    for (size_t skipped = 0; skipped < 4; ++skipped) {
+    for (size_t skipped = 0; skipped < 4 && may_be_base64(run); ++skipped) {
       unpack(run.substr(skipped), 6, packed_value, bytes);
       result.append_text_in(bytes, span);
     }

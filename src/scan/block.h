@@ -1,0 +1,88 @@
+// Sixteen bytes of text, looked at all at once. The loops that see every byte are built on this.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+#ifdef __SSSE3__
+#include <tmmintrin.h>
+#endif
+
+namespace clawgate {
+
+inline constexpr size_t kBlockSize = 16;
+// Comparing two blocks gives a mask: all ones in each byte where it holds.
+using Block = uint8_t __attribute__((vector_size(kBlockSize)));
+
+// Bytes past the end read as zero.
+inline Block block_at(std::string_view text, size_t at) {
+  Block block{};
+  if (at + kBlockSize <= text.size()) [[likely]] {
+    std::memcpy(&block, text.begin() + at, kBlockSize);
+  } else if (at < text.size()) {
+    std::memcpy(&block, text.begin() + at, text.size() - at);
+  }
+  return block;
+}
+
+inline Block in_range(Block block, uint8_t first, uint8_t last) {
+  return static_cast<Block>(block - first <= static_cast<uint8_t>(last - first));
+}
+
+inline Block letters_in(Block block) {
+  return in_range(block | 0x20, 'a', 'z');
+}
+
+#ifdef __SSSE3__
+
+inline unsigned bits_of(Block mask) {
+  return _mm_movemask_epi8(mask);
+}
+
+// Writes the bytes whose bits are set, and gives their end. It may write a whole block.
+inline char* write_chosen(Block block, unsigned bits, char* out) {
+  struct Choice {
+    uint64_t order;
+    size_t count;
+  };
+  static constexpr auto kChoices = [] {
+    std::array<Choice, 256> choices{};
+    for (size_t set = 0; set < choices.size(); ++set) {
+      for (uint64_t i = 0; i < 8; ++i) {
+        if ((set >> i & 1) != 0) choices[set].order |= i << (8 * choices[set].count++);
+      }
+    }
+    return choices;
+  }();
+  const Choice& low = kChoices[bits & 0xFF];
+  const Choice& high = kChoices[bits >> 8 & 0xFF];
+  const __m128i order = _mm_set_epi64x(static_cast<int64_t>(high.order + 0x0808080808080808),
+                                       static_cast<int64_t>(low.order));
+  const auto halves = std::bit_cast<std::array<uint64_t, 2>>(_mm_shuffle_epi8(block, order));
+  std::memcpy(out, halves.data(), 8);
+  std::memcpy(out + low.count, &halves[1], 8);
+  return out + low.count + high.count;
+}
+
+#else
+
+inline unsigned bits_of(Block mask) {
+  unsigned bits = 0;
+  for (size_t i = 0; i < kBlockSize; ++i) bits |= (mask[i] & 1U) << i;
+  return bits;
+}
+
+inline char* write_chosen(Block block, unsigned bits, char* out) {
+  for (size_t i = 0; i < kBlockSize; ++i) {
+    *out = static_cast<char>(block[i]);
+    out += bits >> i & 1;
+  }
+  return out;
+}
+
+#endif
+
+}  // namespace clawgate
