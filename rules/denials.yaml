@@ -18,6 +18,31 @@ private_address:
 bad_address:
   - it is not a plain http or https address
   - Write the URL in full, in ASCII and with no user name.
+secret_in_call:
+  - it contains a key, a token or protected data, which may not be sent
+  - >-
+    Send it without that value. To change a file that holds one, edit only the other lines and
+    leave the value as it is.
+redaction_in_call:
+  - it contains a mark where Clawgate removed text, and writing it would destroy the original
+  - Edit only the other lines, or leave the marked passage out of what you send.
+handle_misplaced:
+  - a handle (cgh_...) is not allowed in this tool or argument, or toward this destination
+  - >-
+    Leave the handle out. To change a file that shows one, edit only the other lines, so that the
+    real value stays as it is.
+handle_invalid:
+  - a handle (cgh_...) is not one that was given to this session
+  - Copy the handle exactly, or read the data again to get one.
+handle_expired:
+  - a handle (cgh_...) has expired
+  - Read the data again, then repeat the call.
+handle_revoked:
+  - a handle (cgh_...) has been revoked
+  - Go on without that value, or ask the user.
+result_withheld:
+  - the action was performed, but its result could not be protected and is withheld
+  - Do not send it again. Tell the user to look at Clawgate's output.
 needs_approval:
   - this action needs a human's approval
   - Ask the user to approve it, then send the same call again.

@@ -31,3 +31,6 @@ auto_classify:
   write: prompt
   delete: prompt
   fallback: prompt
+
+scan:
+  injection: flag # source files quote such phrases

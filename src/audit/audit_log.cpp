@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/crypto.h"
 #include "base/text.h"
+#include "scan/redact.h"
 
 namespace clawgate {
 namespace {
@@ -26,6 +27,13 @@ void shorten_long_texts(Json& value) {
   } else if (value.is_object()) {
     for (auto& member : value.edit_members()) shorten_long_texts(member.value);
   }
+}
+
+AuditEntry without_credentials(AuditEntry entry, const HeldValues& held) {
+  redact(entry.action, kCredentials, held);
+  redact(entry.details, kCredentials, held);
+  entry.reason = redacted(entry.reason, detect(entry.reason, kCredentials, held));
+  return entry;
 }
 
 std::string line_for(const AuditEntry& entry, const Anchor& before) {
@@ -157,15 +165,23 @@ AuditEntry AuditEntry::notice(std::string event, std::string reason) {
 }
 
 AuditLog::AuditLog(std::string state_folder, size_t file_size)
-    : folder_(std::move(state_folder)), file_size_(file_size) {
+    : folder_(std::move(state_folder)),
+      file_size_(file_size),
+      credentials_(std::make_shared<HeldValues>()) {
   or_throw(make_private_folder(folder_));
+}
+
+void AuditLog::keep_out(std::shared_ptr<const HeldValues> credentials) {
+  const std::lock_guard lock(mutex_);
+  credentials_ = std::move(credentials);
 }
 
 void AuditLog::append(const AuditEntry& entry) {
   const std::lock_guard lock(mutex_);
+  const AuditEntry clean = without_credentials(entry, *credentials_);
   Appender appender(folder_);
   appender.rotate_if_above(file_size_);
-  appender.write(entry);
+  appender.write(clean);
 }
 
 void AuditLog::sync() {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 #include <mutex>
 #include <string>
 
@@ -33,6 +34,8 @@ struct AuditEntry {
   Json details = Json::object();
 };
 
+class HeldValues;
+
 class AuditLog {
  public:
   explicit AuditLog(std::string state_folder, size_t file_size = 64 * limits::kMiB);
@@ -44,11 +47,14 @@ class AuditLog {
   void sync();
 
   void rotate_at(size_t file_size) { file_size_ = file_size; }
+  // No line holds a credential that a pattern can find, nor from now on one of these.
+  void keep_out(std::shared_ptr<const HeldValues> credentials);
 
  private:
   std::string folder_;
   std::atomic<size_t> file_size_;
   std::mutex mutex_;
+  std::shared_ptr<const HeldValues> credentials_;
 };
 
 }  // namespace clawgate

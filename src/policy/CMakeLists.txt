@@ -1,4 +1,4 @@
-clawgate_folder(policy USES clawgate_shell)
+clawgate_folder(policy USES clawgate_shell clawgate_scan)
 
 file(GLOB presets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/presets/*.yaml)
 clawgate_embed(clawgate_policy preset_files ${presets})

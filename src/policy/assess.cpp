@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "policy/decide.h"
+#include "policy/outbound.h"
 #include "policy/policy_file.h"
 
 namespace clawgate {
@@ -10,7 +11,8 @@ namespace {
 constexpr size_t kLongestToolName = 512;
 
 Decision assess_or_throw(const Policy& policy, const Surroundings& surroundings,
-                         const Action& action, const ToolOrigin& origin) {
+                         const Action& written, const ToolOrigin& origin, const Action* opened) {
+  const Action& action = opened != nullptr ? *opened : written;
   const Facts facts = gather_facts(policy, surroundings, action, origin);
   Decision decision = decide(policy, facts, action);
   const bool enforced = decision.enforced;
@@ -20,7 +22,7 @@ Decision assess_or_throw(const Policy& policy, const Surroundings& surroundings,
     decision = stricter(std::move(decision), decide(project, project_facts, action));
   }
   decision.enforced = enforced;
-  return decision;
+  return screened(std::move(decision), policy, facts.call, written, opened);
 }
 
 }  // namespace
@@ -35,12 +37,12 @@ std::vector<Policy> project_policies(const std::string& folder) {
 }
 
 Decision assess(const Policy& policy, const Surroundings& surroundings, const Action& action,
-                const ToolOrigin& origin) {
+                const ToolOrigin& origin, const Action* opened) {
   if (action.tool.size() > kLongestToolName || action.cwd.size() > 4 * limits::kKiB) {
     return Decision::refusal("bad_action", "the tool's name or the working folder is too long");
   }
   try {
-    return assess_or_throw(policy, surroundings, action, origin);
+    return assess_or_throw(policy, surroundings, action, origin, opened);
   } catch (const std::exception& error) {
     return Decision::refusal("gateway_error", error.what());
   }

@@ -8,9 +8,10 @@
 
 namespace clawgate {
 
-// An error comes out as a denial.
+// An error comes out as a denial. Where the executor will resolve the action's handles, the rules
+// judge the result, `opened`.
 Decision assess(const Policy& policy, const Surroundings& surroundings, const Action& action,
-                const ToolOrigin& origin = {});
+                const ToolOrigin& origin = {}, const Action* opened = nullptr);
 
 // Throws Failure when one of them cannot be read.
 std::vector<Policy> project_policies(const std::string& folder);

@@ -77,7 +77,8 @@ Json Decision::json_for_agent() const {
 
 std::string Decision::text_for_agent() const {
   const Advice advice = advice_for(*this);
-  const bool failed = code == "server_unavailable" || code == "outcome_unknown";
+  const bool failed =
+      code == "server_unavailable" || code == "outcome_unknown" || code == "result_withheld";
   return fmt::format("Clawgate {} this call ({}): {}. Next step: {}",
                      failed ? "could not complete" : "denied",
                      tier == Tier::deny ? code : "needs_approval", advice.reason, advice.next_step);

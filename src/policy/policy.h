@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,9 +12,12 @@
 #include "base/secret.h"
 #include "policy/conditions.h"
 #include "policy/decision.h"
+#include "policy/protection.h"
 #include "policy/tool_verbs.h"
 
 namespace clawgate {
+
+class HeldValues;
 
 using NamedSecrets = std::vector<std::pair<std::string, Secret>>;
 
@@ -77,6 +81,8 @@ struct Policy {
   std::vector<std::string> files;
   // The credentials in it, which must never leave the gateway.
   std::vector<Secret> held_credentials;
+  // The same, ready to be searched for.
+  std::shared_ptr<const HeldValues> credential_index;
   std::vector<std::string> warnings;
 
   TierRule default_tier{Tier::deny, "builtin:default"};
@@ -94,6 +100,8 @@ struct Policy {
   std::map<std::string, ToolRule> mcp;
   std::map<std::string, HostRule> hosts;
   AutoClassify auto_classify;
+  std::vector<ProtectRule> protect;
+  ScanSettings scan;
 };
 
 }  // namespace clawgate

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "policy/facts.h"
 #include "policy/policy_reader.h"
+#include "scan/held_values.h"
 
 namespace clawgate {
 
@@ -80,6 +81,8 @@ constexpr PolicySection kPolicySections[] = {
     {"mcp", read_mcp, true},
     {"http", read_http, true},
     {"auto_classify", read_auto_classify, true},
+    {"protect", read_protect, false},
+    {"scan", read_scan, false},
     {"approvals", read_approvals, false},
     {"audit", read_audit, false},
     {"origins", read_origins, false},
@@ -171,6 +174,9 @@ Result<Policy> load_policy(const std::string& source, PolicyUse use) {
   } catch (const Failure& failure) {
     return fail("{}", failure.what());
   }
+  auto index = std::make_shared<HeldValues>();
+  for (const Secret& credential : policy.held_credentials) index->add(credential);
+  policy.credential_index = std::move(index);
   return policy;
 }
 

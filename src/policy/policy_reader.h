@@ -66,6 +66,8 @@ struct PolicyReader {
 void read_servers(const Yaml& section, const PolicyReader& reader);
 void read_tools(const Yaml& section, const PolicyReader& reader);
 void read_http(const Yaml& section, const PolicyReader& reader);
+void read_protect(const Yaml& section, const PolicyReader& reader);
+void read_scan(const Yaml& section, const PolicyReader& reader);
 void read_mcp(const Yaml& section, const PolicyReader& reader);
 void read_auto_classify(const Yaml& section, const PolicyReader& reader);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "scan/handle_text.h"
 
 namespace clawgate {
 namespace {
@@ -106,6 +107,15 @@ Decision decide_unnamed(const Policy& policy, const ToolOrigin& origin, ToolEffe
   return *hinted > named ? stricter(std::move(by_name), std::move(by_hint)) : by_name;
 }
 
+// Only the executor knows what a handle stands for, and it will judge the call again.
+bool is_left_to_executor(const Requirement& requirement, const Facts& facts,
+                         const Json& arguments) {
+  return facts.call.origin == NormalizedCall::Origin::gateway &&
+         std::ranges::any_of(required_values(requirement, arguments), [](const Json* value) {
+           return !find_handles(value->text()).empty();
+         });
+}
+
 }  // namespace
 
 Decision apply_rule(const ToolRule& rule, const Facts& facts, const std::string& tool,
@@ -120,6 +130,7 @@ Decision apply_rule(const ToolRule& rule, const Facts& facts, const std::string&
     return found == facts.path_meanings.end() ? std::vector<std::string>() : found->second;
   };
   for (const Requirement& requirement : rule.requirements) {
+    if (is_left_to_executor(requirement, facts, *arguments)) continue;
     if (auto fault = unmet(requirement, *arguments, meanings)) {
       return decision.denied("condition_failed", std::move(*fault));
     }

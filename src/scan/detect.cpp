@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include "base/error.h"
+#include "scan/handle_text.h"
 #include "scan/pattern_set.h"
 
 namespace clawgate {
@@ -74,9 +75,10 @@ hs_scratch_t* scratch_for(Detector detector) {
   return scratch.space;
 }
 
-// Documentation writes a token as its prefix and a row of x's.
+// Documentation writes a token as its prefix and a row of x's. A handle stands in for one too.
 bool is_placeholder(std::string_view found) {
-  return found.ends_with("xxxxxxxxxxxx") || found.ends_with("XXXXXXXXXXXX");
+  return found.starts_with(kHandlePrefix) || found.ends_with("xxxxxxxxxxxx") ||
+         found.ends_with("XXXXXXXXXXXX");
 }
 
 class PatternSearch {

@@ -70,8 +70,7 @@ std::string recased(std::string_view text, wint_t (*convert)(wint_t, locale_t)) 
 bool is_whole_word(std::string_view text, TextSpan span) {
   const auto joined = [&](size_t at) {
     return at > 0 && at < text.size() && ascii::is_alphanumeric(text[at - 1]) &&
-           ascii::is_alphanumeric(text[at]) &&
-           ascii::is_digit(text[at - 1]) == ascii::is_digit(text[at]);
+           ascii::is_alphanumeric(text[at]);
   };
   return !joined(span.begin) && !joined(span.end);
 }

@@ -60,6 +60,13 @@ void apply_change(JsonChange& change, Json& value) {
 
 }  // namespace
 
+void for_each_scalar(const Json& value, const std::function<void(const JsonScalar&)>& visit) {
+  changes_in(value, {}, [&](const JsonScalar& scalar) {
+    visit(scalar);
+    return std::nullopt;
+  });
+}
+
 bool edit_scalars(Json& value, const ScalarEditor& edit) {
   JsonChange change = changes_in(value, {}, edit);
   if (change.is_empty()) return false;

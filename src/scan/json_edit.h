@@ -24,23 +24,18 @@ using ScalarEditor = std::function<std::optional<std::string>(const JsonScalar&)
 // Says whether anything changed. All other parts keep their bytes, and keys stay distinct.
 bool edit_scalars(Json& value, const ScalarEditor& edit);
 
+void for_each_scalar(const Json& value, const std::function<void(const JsonScalar&)>& visit);
+
 // Searches a short text as `key: text`, since some values are known only by their key. The places
 // returned are in `text`.
 auto find_with_key(std::string_view key, std::string_view text, const auto& search) {
   constexpr size_t kLongestKeyed = 512;
   if (key.empty() || key.size() + text.size() > kLongestKeyed) return search(Readings(text));
-  // On its own first, for patterns that must start a line.
-  auto found = search(Readings(text));
   const std::string keyed = std::string(key).append(": ").append(text);
   const size_t start = keyed.size() - text.size();
-  for (auto span : search(Readings(keyed))) {
-    if (span.begin < start) continue;
-    span.begin -= start;
-    span.end -= start;
-    found.push_back(span);
-  }
-  std::ranges::sort(found, comes_before);
-  merge_overlaps(found);
+  auto found = search(Readings(keyed));
+  std::erase_if(found, [start](const TextSpan& span) { return span.end <= start; });
+  for (TextSpan& span : found) span = {std::max(span.begin, start) - start, span.end - start};
   return found;
 }
 

@@ -31,19 +31,21 @@ uint64_t word_at(std::string_view bytes, size_t at) {
 }
 
 constexpr uint64_t first_bytes(uint64_t word, size_t count) {
-  return word << (8 * (kWord - count));
+  return word & (~uint64_t{0} >> (8 * (kWord - count)));
 }
 
 // Two bits of one word stand for a member.
 struct FilterBits {
   FilterBits(uint64_t member, size_t filter_size) {
-    const uint64_t hash = (member ^ member >> 29) * 0x9E3779B97F4A7C15;
-    slot = hash >> 44 & (filter_size - 1);
-    mask = uint64_t{1} << (hash >> 38 & 63) | uint64_t{1} << (hash >> 32 & 63);
+    const uint64_t hash = member * 0x9E3779B97F4A7C15;
+    slot = hash >> 32 & (filter_size - 1);
+    first = hash >> 58;
+    second = hash >> 52 & 63;
   }
 
   size_t slot;
-  uint64_t mask;
+  unsigned first;
+  unsigned second;
 };
 
 size_t shared_start(std::string_view a, std::string_view b) {
@@ -54,12 +56,26 @@ size_t shared_start(std::string_view a, std::string_view b) {
 
 void PrefixIndex::Filter::add(uint64_t member) {
   const FilterBits bits(member, words.size());
-  words[bits.slot] |= bits.mask;
+  words[bits.slot] |= uint64_t{1} << bits.first | uint64_t{1} << bits.second;
 }
 
 inline bool PrefixIndex::Filter::may_hold(uint64_t member) const {
   const FilterBits bits(member, words.size());
-  return (*(words.data() + bits.slot) & bits.mask) == bits.mask;
+  const uint64_t word = *(words.data() + bits.slot);
+  if ((word >> bits.first & 1) == 0) [[likely]]
+    return false;
+  return (word >> bits.second & 1) != 0;
+}
+
+size_t PrefixIndex::Filter::next_candidate(std::string_view text, size_t at, size_t stride,
+                                           size_t bytes) const {
+  const uint64_t mask = first_bytes(~uint64_t{0}, bytes);
+  for (; at + kWord <= text.size(); at += stride) {
+    if (may_hold(word_at(text, at) & mask)) [[unlikely]]
+      return at;
+  }
+  while (at + bytes <= text.size() && !may_hold(word_at(text, at) & mask)) at += stride;
+  return at + bytes <= text.size() ? at : std::string_view::npos;
 }
 
 void PrefixIndex::add(std::string key, uint32_t tag) {
@@ -115,17 +131,17 @@ void PrefixIndex::search(std::string_view text,
     const std::string_view rest = text.substr(at, at < covered ? kLongStart : text.size());
     covered = std::max(covered, at + report_keys_at(rest, at, on_hit));
   };
-  for (size_t sample = 0; sample + kPiece <= text.size(); sample += kStride) {
-    if (!filter_.may_hold(first_bytes(word_at(text, sample), kPiece))) [[likely]]
-      continue;
+  for (size_t sample = 0;; sample += kStride) {
+    sample = filter_.next_candidate(text, sample, kStride, kPiece);
+    if (sample == std::string_view::npos) break;
     for (size_t at = sample - std::min(sample, kStride - 1); at <= sample; ++at) {
       if (filter_.may_hold(word_at(text, at))) look_up(at);
     }
   }
   if (short_filter_.words.empty()) return;
-  for (size_t at = 0; at + kShortestKey <= text.size(); ++at) {
-    if (!short_filter_.may_hold(first_bytes(word_at(text, at), kShortestKey))) [[likely]]
-      continue;
+  for (size_t at = 0;; ++at) {
+    at = short_filter_.next_candidate(text, at, 1, kShortestKey);
+    if (at == std::string_view::npos) break;
     report_keys_at(text.substr(at, kSampled - 1), at, on_hit);
   }
 }

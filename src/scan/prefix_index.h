@@ -36,6 +36,9 @@ class PrefixIndex {
   struct Filter {
     void add(uint64_t member);
     bool may_hold(uint64_t member) const;
+    // The first of every `stride`-th place from `at` whose next `bytes` may be a member.
+    size_t next_candidate(std::string_view text, size_t at, size_t stride, size_t bytes) const;
+
     std::vector<uint64_t> words;
   };
 

@@ -100,33 +100,35 @@ int packed_value(char c) {
   return kBase64Values[static_cast<unsigned char>(c)];
 }
 
+uint64_t base64_bits(Block block) {
+  return bits_of(letters_in(block) | in_range(block, '/', '9') | in_range(block, '+', '+') |
+                 in_range(block, '-', '-') | in_range(block, '_', '_'));
+}
+
 // The start of the next kShortestRun characters of base64 in a row.
 size_t next_run(std::string_view text, size_t start) {
-  // The last four blocks, with the newest in the top bits.
-  uint64_t packed = 0;
-  for (size_t at = start; at < text.size(); at += kBlockSize) {
-    const Block block = block_at(text, at);
-    const Block digits = letters_in(block) | in_range(block, '/', '9') | in_range(block, '+', '+') |
-                         in_range(block, '-', '-') | in_range(block, '_', '_');
-    packed = packed >> kBlockSize | uint64_t{bits_of(digits)} << (64 - kBlockSize);
-    uint64_t starts = packed;
+  // A bit for each of the last 64 bytes, with the newest at the top.
+  uint64_t window = 0;
+  for (size_t at = start; at < text.size(); at += 2 * kBlockSize) {
+    window = window >> 32 | base64_bits(block_at(text, at)) << 32 |
+             base64_bits(block_at(text, at + kBlockSize)) << 48;
+    uint64_t starts = window;
     static_assert(kShortestRun == 1 + 1 + 2 + 4 + 8 + 11);
     for (const int shift : {1, 2, 4, 8, 11}) starts &= starts >> shift;
-    if (starts != 0) return at + kBlockSize + std::countr_zero(starts) - 64;
+    if (starts != 0) return at + std::countr_zero(starts) - 32;
   }
   return text.size();
 }
 
 // Long names and paths in code look like base64 too, but seldom mix the cases as it does.
 bool may_be_base64(std::string_view run) {
+  size_t upper = 0;
+  bool has_lower = false;
   for (size_t at = 0; at < run.size(); at += kBlockSize) {
-    int upper = 0;
-    int lower = 0;
-    for (const Block block : {block_at(run, at), block_at(run, at + kBlockSize)}) {
-      upper += std::popcount(bits_of(in_range(block, 'A', 'Z')));
-      lower += std::popcount(bits_of(in_range(block, 'a', 'z')));
-    }
-    if (upper >= 4 && lower >= 1) return true;
+    const Block block = block_at(run, at);
+    has_lower = has_lower || bits_of(in_range(block, 'a', 'z')) != 0;
+    upper += std::popcount(bits_of(in_range(block, 'A', 'Z')));
+    if (upper >= 4 && has_lower) return true;
   }
   return false;
 }
@@ -135,7 +137,8 @@ bool may_be_base64(std::string_view run) {
 size_t end_of_run(std::string_view text, size_t at) {
   while (true) {
     const size_t line = at;
-    while (at < text.size() && packed_value(text[at]) >= 0) ++at;
+    for (size_t digits = kBlockSize; digits == kBlockSize; at += digits)
+      digits = std::countr_one(base64_bits(block_at(text, at)));
     const size_t next = at + (text.substr(at).starts_with("\r\n") ? 2 : 1);
     if (at - line < kShortestWrappedLine || next >= text.size() || text[next - 1] != '\n' ||
         packed_value(text[next]) < 0) {
@@ -165,10 +168,11 @@ void unpack(std::string_view run, int width, const auto& value_of, std::string& 
 
 // From where enough hex digits for a text stand together; empty when they never do.
 std::string_view from_long_hex(std::string_view run) {
-  size_t digits = 0;
-  for (size_t at = 0; at < run.size(); ++at) {
-    digits = (digits + 1) * static_cast<size_t>(ascii::hex_value(run[at]) >= 0);
-    if (digits == 2 * kShortestText) return run.substr(at + 1 - digits);
+  for (size_t at = 0; at + 2 * kShortestText <= run.size();) {
+    size_t first = at + 2 * kShortestText;
+    while (first > at && ascii::hex_value(run[first - 1]) >= 0) --first;
+    if (first == at) return run.substr(at);
+    at = first;
   }
   return {};
 }
@@ -195,7 +199,8 @@ Decoded Decoded::unescaped(std::string_view source) {
   size_t copied = 0;
   size_t line_end = 0;
   bool in_line = false;
-  for (size_t at = next_escape_sign(source, 0); at < source.size(); at = next_escape_sign(source, at)) {
+  for (size_t at = next_escape_sign(source, 0); at < source.size();
+       at = next_escape_sign(source, at)) {
     const auto escape = escape_at(source.substr(at));
     if (!escape) {
       ++at;

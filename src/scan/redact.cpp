@@ -29,9 +29,11 @@ std::string redacted(std::string_view text, const std::vector<Finding>& findings
 std::vector<std::string_view> redact(Json& value, Detectors detectors, const HeldValues& held) {
   std::vector<std::string_view> names;
   edit_scalars(value, [&](const JsonScalar& scalar) -> std::optional<std::string> {
-    const auto findings = find_with_key(scalar.key, scalar.text, [&](const Readings& text) {
-      return detect(text, detectors, held);
-    });
+    // A role marker must start a line, so no key may stand before it.
+    const bool keyed = detectors.has(Detector::secret) || !detectors.has(Detector::injection);
+    const auto findings =
+        find_with_key(keyed ? scalar.key : "", scalar.text,
+                      [&](const Readings& text) { return detect(text, detectors, held); });
     if (findings.empty()) return std::nullopt;
     for (const Finding& finding : findings) {
       if (std::ranges::find(names, finding.name) == names.end()) names.push_back(finding.name);

@@ -29,7 +29,7 @@ TEST(HeldValues, FindsOtherSpellings) {
       {"tom.smith", R"(CORP\tom.smith)", R"(CORP\#)"},
       {"(415) 555-0123!", "call (415) 555-0123! now", "call # now"},
       {"$%^&*!a", "pw $%^&*!a.", "pw #."},
-      {"85000", "earns 85,000 USD85000", "earns # USD#"},
+      {"85000", "earns $85,000 in 3f85000a", "earns $# in 3f85000a"},
       {"hunter22", "68:75:6E:74:65:72:32:32", "#"},
       {"4821", "pin " + to_base64("4821"), "pin #"},
       {"4821", "148210 4, 8, 2, 1", "148210 4, 8, 2, 1"},

@@ -1,0 +1,60 @@
+// The policy's `protect` and `scan` sections.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "policy/decision.h"
+#include "scan/detector.h"
+
+namespace clawgate {
+
+// Lower-case globs, one for each key on the way. Lists on the way need no step of their own.
+using FieldPath = std::vector<std::string>;
+
+struct SummaryRule {
+  std::vector<FieldPath> fields;
+  // How many characters of the result's start are released; 0 for none.
+  size_t excerpt = 0;
+  size_t max_chars = 512;
+  size_t max_items = 10;
+  // In characters: for all that an agent reads under this rule, and for any one record.
+  Limit budget;
+  Limit record_budget;
+};
+
+struct ProtectRule {
+  bool covers(const std::string& tool) const;
+  bool seals_fields() const { return !fields.empty() || except.has_value(); }
+  bool seals_whole() const { return detect.empty() && !seals_fields(); }
+
+  // What the rule seals, in words. A handle remembers this, and so follows later changes to the
+  // rule's sinks.
+  std::string key;
+  std::string where;
+  // Globs; none covers every tool.
+  std::vector<std::string> tools;
+  Detectors detect;
+  std::vector<FieldPath> fields;
+  std::optional<std::vector<FieldPath>> except;
+  std::optional<SummaryRule> summary;
+  // "TOOL.ARGUMENT", with globs.
+  std::vector<std::string> sinks;
+  std::optional<std::vector<std::string>> to;
+  Millis lifetime = kDay;
+};
+
+// For each of the rule's sinks that names this tool, the path of the argument.
+std::vector<FieldPath> sink_arguments(const ProtectRule& rule, const std::string& tool);
+
+struct ScanSettings {
+  // `act` is `redact` for injection phrases and `block` for secrets.
+  enum class Mode { off, flag, act };
+
+  Mode injection = Mode::act;
+  Mode secrets = Mode::act;
+  std::string secrets_where = "builtin:scan";
+};
+
+}  // namespace clawgate
