@@ -10,6 +10,17 @@ set(CLAWGATE_DEPS ${PROJECT_SOURCE_DIR}/.deps)
 set(CLAWGATE_WARNINGS -Wall -Wextra -Wshadow -Wimplicit-fallthrough -Werror
   -Wno-missing-field-initializers)
 
+# Compiles each directory as one unit, which is five times faster: most of the time goes into system
+# headers. Two files of one directory therefore cannot share a private name.
+function(clawgate_compile_by_directory target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source PARENT_PATH directory)
+    cmake_path(GET directory FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # clawgate_folder(NAME [USES target...] [SYSTEM library...])
 # Builds src/NAME as the library clawgate_NAME, and tests/NAME as the program NAME_tests.
 function(clawgate_folder name)
@@ -17,6 +28,7 @@ function(clawgate_folder name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "[/_]main\\.cpp$")
   add_library(clawgate_${name} STATIC ${sources})
+  clawgate_compile_by_directory(clawgate_${name} ${sources})
   target_include_directories(clawgate_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_compile_options(clawgate_${name} PRIVATE ${CLAWGATE_WARNINGS})
   target_link_libraries(clawgate_${name} PUBLIC ${ARG_USES})
@@ -29,6 +41,7 @@ function(clawgate_folder name)
   if(CLAWGATE_TESTS AND tests)
     find_library(LIBRARY_rapidcheck rapidcheck REQUIRED)
     add_executable(${name}_tests ${tests})
+    clawgate_compile_by_directory(${name}_tests ${tests})
     target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
     target_link_libraries(${name}_tests PRIVATE
       clawgate_${name} GTest::gmock GTest::gtest_main ${LIBRARY_rapidcheck})
