@@ -75,9 +75,8 @@ bool Identities::revoke_agent(const std::string& name) {
 }
 
 bool Identities::end_session(const std::string& id) {
-  return database_.run(
-             "UPDATE sessions SET ended = ? WHERE (id = ? OR token_hash = ?) AND ended IS NULL",
-             {now(), id, sha256_hex(id)}) > 0;
+  return database_.run("UPDATE sessions SET ended = ? WHERE id = ? AND ended IS NULL",
+                       {now(), id}) > 0;
 }
 
 std::vector<Json> Identities::agents() {

@@ -1,0 +1,1 @@
+clawgate_folder(sinks USES clawgate_audit clawgate_net clawgate_wire)

@@ -1,0 +1,28 @@
+// The client on whose behalf a request is made, as a server's side of the call needs it.
+#pragma once
+
+#include <string>
+
+#include "base/json.h"
+#include "net/loop.h"
+
+namespace clawgate {
+
+class McpRequester {
+ public:
+  virtual ~McpRequester() = default;
+
+  // Progress and log messages. The door puts the client's own progress token in.
+  virtual void notify(Json /*notification*/) {}
+  // The server's request for sampling, elicitation or roots. Gives the reply.
+  virtual Task<Json> answer(std::string method, Json params);
+
+  // Equal for the calls of one client.
+  std::string client;
+  Json capabilities = Json::object();
+  std::string log_level;
+  bool wants_progress = false;
+  Cancel cancel;
+};
+
+}  // namespace clawgate

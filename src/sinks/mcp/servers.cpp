@@ -1,0 +1,130 @@
+#include "sinks/mcp/servers.h"
+
+#include <algorithm>
+
+#include "policy/decide.h"
+
+namespace clawgate {
+namespace {
+
+Task<> stop_upstream(std::shared_ptr<McpUpstream> upstream) {
+  co_await upstream->stop(true);
+}
+
+Task<> count_down_after(Task<> task, size_t* left, Signal* done) {
+  co_await task;
+  if (--*left == 0) done->notify();
+}
+
+Task<> all_of(std::vector<Task<>> tasks) {
+  size_t left = tasks.size();
+  Signal done;
+  for (Task<>& task : tasks) spawn(count_down_after(std::move(task), &left, &done));
+  if (left > 0) co_await done.wait();
+}
+
+}  // namespace
+
+// Only the known flags are copied, so that the rest cannot carry data past the rules.
+Json capabilities_allowed(const Policy& policy, const std::string& server, const Json& declared) {
+  Json allowed = Json::object();
+  for (const std::string method : {"sampling/createMessage", "elicitation/create", "roots/list"}) {
+    const std::string_view name = mcp::capability_for(method);
+    if (!declared.has(name) || !may_be_called(policy, server + "_" + method, {server, method}))
+      continue;
+    Json& capability = allowed.edit(name) = Json::object();
+    for (const char* flag : {"form", "url", "tools", "context"}) {
+      if (declared[name].has(flag)) capability.set(flag, Json::object());
+    }
+  }
+  return allowed;
+}
+
+void McpServers::apply(const Policy& policy) {
+  // A legacy server has one set of roots for all its clients, so it is offered none.
+  static const Json kLegacyCapabilities =
+      or_throw(Json::parse(R"({"sampling": {}, "elicitation": {"form": {}, "url": {}}})"));
+  auto previous = std::exchange(upstreams_, {});
+  for (const auto& [name, server] : policy.servers) {
+    const Json capabilities = capabilities_allowed(policy, name, kLegacyCapabilities);
+    const bool same_capabilities = std::exchange(capabilities_[name], capabilities) == capabilities;
+    if (const auto kept = previous.find(name);
+        kept != previous.end() && kept->second->server() == server && same_capabilities) {
+      upstreams_.insert(previous.extract(kept));
+      continue;
+    }
+    const auto relay = [this](const std::string& from, Json notification) {
+      if (on_notification) on_notification(from, std::move(notification));
+    };
+    upstreams_[name] = McpUpstream::start({server, capabilities, database_, log_, relay});
+  }
+  for (const auto& [name, upstream] : previous) spawn(stop_upstream(upstream));
+}
+
+Task<> McpServers::stop() {
+  const auto upstreams = std::exchange(upstreams_, {});
+  std::vector<Task<>> tasks;
+  tasks.reserve(upstreams.size());
+  for (const auto& [name, upstream] : upstreams) tasks.push_back(upstream->stop(false));
+  co_await all_of(std::move(tasks));
+}
+
+bool McpServers::is_starting() const {
+  return std::ranges::any_of(upstreams_,
+                             [](const auto& entry) { return entry.second->is_starting(); });
+}
+
+std::vector<std::shared_ptr<McpUpstream>> McpServers::all(mcp::Era era) const {
+  std::vector<std::shared_ptr<McpUpstream>> found;
+  found.reserve(upstreams_.size());
+  for (const auto& [name, upstream] : upstreams_) found.push_back(upstream->for_era(era));
+  return found;
+}
+
+Task<> McpServers::refresh(mcp::ListIndex list, mcp::Era era) {
+  for (const auto& upstream : all(mcp::Era::modern)) co_await upstream->wait_while_starting();
+  const auto upstreams = all(era);
+  std::vector<Task<>> tasks;
+  tasks.reserve(upstreams.size());
+  for (const auto& upstream : upstreams) tasks.push_back(upstream->refresh(list));
+  co_await all_of(std::move(tasks));
+}
+
+// When two servers give one name, the one that it is pinned to keeps it, and the other's is held.
+McpRoute McpServers::known_route(const std::string& tool, mcp::Era era) const {
+  McpRoute route;
+  for (const auto& upstream : all(era)) {
+    const std::string& server = upstream->server().name;
+    if (const Json* definition = upstream->catalogue().find(mcp::kTools, tool)) {
+      route = {.upstream = upstream,
+               .origin = {server, (*definition)["name"].text(), (*definition)["annotations"]},
+               .is_held = upstream->catalogue().is_held(tool)};
+      if (!route.is_held) break;
+    }
+    if (!tool.contains('/')) continue;
+    for (const McpOperation& operation :
+         {kReadResource, kWatchResource, kGetPrompt, kGetCompletions}) {
+      if (tool == operation.tool_for(server))
+        return {upstream, operation.method, {server, std::string(operation.name)}};
+    }
+  }
+  return route;
+}
+
+Task<McpRoute> McpServers::route(std::string tool, mcp::Era era) {
+  McpRoute found = known_route(tool, era);
+  if (found.upstream && found.upstream->is_ready() && !found.is_held) co_return found;
+  std::shared_ptr<McpUpstream> absent;
+  for (const auto& upstream : found.upstream ? std::vector{found.upstream} : all(era)) {
+    if (!found.upstream && !tool.starts_with(upstream->server().prefix)) continue;
+    if (!co_await upstream->become_ready()) absent = upstream;
+    upstream->release_accepted_tools();
+  }
+  found = known_route(tool, era);
+  if (found.upstream || !absent) co_return found;
+  co_return McpRoute{
+      .upstream = absent,
+      .origin = {absent->server().name, tool.substr(absent->server().prefix.size())}};
+}
+
+}  // namespace clawgate

@@ -1,0 +1,118 @@
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <map>
+
+#include "base/text.h"
+#include "net/child_process.h"
+#include "net/line_channel.h"
+#include "sinks/mcp/transport.h"
+
+namespace clawgate {
+namespace {
+
+// PATH and HOME let `npx` and `uvx` work. Nothing else of the gateway's environment is passed on.
+std::vector<std::string> server_environment(const ServerEntry& server) {
+  std::map<std::string, std::string> values{{"PATH", environment("PATH").value_or("/usr/bin:/bin")},
+                                            {"HOME", home_folder()}};
+  for (const auto& [name, value] : server.environment) values[name] = value.expose();
+  std::vector<std::string> lines;
+  lines.reserve(values.size());
+  for (const auto& [name, value] : values) lines.push_back(name + "=" + value);
+  return lines;
+}
+
+class StdioTransport final : public McpTransport {
+ public:
+  explicit StdioTransport(ServerEntry server) : server_(std::move(server)) {}
+
+  Task<Result<>> open() override {
+    std::vector<std::string> words;
+    words.reserve(server_.command_line.size());
+    for (const Secret& word : server_.command_line) words.push_back(word.expose());
+    auto child = ChildProcess::start(words, server_environment(server_), server_.cwd);
+    if (!child) co_return fail(child.error());
+    input_.emplace(stream_of(std::move(child->input)));
+    lifeline_ = stream_of(std::move(child->lifeline));
+    spawn(relay_errors(shared_from_this(), std::move(child->errors)));
+    spawn(run(shared_from_this(), std::move(child->output), child->supervisor));
+    co_return Result<>();
+  }
+
+  Task<McpSendResult> send(Json message, HttpHeaders /*headers*/, Cancel /*cancel*/) override {
+    if (!co_await input_->write(message.line())) {
+      // run() knows why, and will say so.
+      co_await close();
+      co_return std::unexpected(McpFailure{{"it does not read its input"}});
+    }
+    co_return McpSendResult();
+  }
+
+  Task<> close() override {
+    if (!lifeline_) co_return;
+    input_->close();
+    shutdown(lifeline_->descriptor(), SHUT_WR);
+    while (!gone_) co_await ended_.wait();
+  }
+
+ private:
+  Task<> run(std::shared_ptr<McpTransport> /*keep_alive*/, FileDescriptor output, int supervisor) {
+    LineReader lines(stream_of(std::move(output)), limits::kServerMessage);
+    std::string reason;
+    while (auto line = co_await lines.next()) {
+      if (!*line) {
+        reason = line->error().message;
+        break;
+      }
+      if (!trim(**line).empty()) deliver(std::move(**line));
+    }
+    // A server that closed its output is given a moment to exit by itself and show its status.
+    const Timer grace(reason.empty() ? 200 : 0,
+                      [this] { shutdown(lifeline_->descriptor(), SHUT_WR); });
+    std::string ending(1024, '\0');
+    ending.resize((co_await lifeline_->read_some(ending)).value_or(0));
+    co_await offload([supervisor] { waitpid(supervisor, nullptr, 0); });
+    input_->close();
+    gone_ = true;
+    ended_.notify();
+    on_lost(without_secrets(reason.empty() ? ending : reason), true);
+  }
+
+  void deliver(std::string line) {
+    const bool is_meant_as_message = line.contains("\"jsonrpc\"");
+    auto message = Json::parse(std::move(line));
+    if (message) return on_message(std::move(*message), Json());
+    report(fmt::format("server {}: ignored a line of its output: {}", server_.name,
+                       message.error().message));
+    // Whose answer it was cannot be known, so each caller is told rather than left waiting.
+    if (is_meant_as_message) shutdown(lifeline_->descriptor(), SHUT_WR);
+  }
+
+  Task<> relay_errors(std::shared_ptr<McpTransport> /*keep_alive*/, FileDescriptor errors) {
+    LineReader lines(stream_of(std::move(errors)), 16 * limits::kKiB);
+    while (const auto line = co_await lines.next()) {
+      if (*line && !trim(**line).empty())
+        report(fmt::format("[{}] {}", server_.name, without_secrets(**line)));
+    }
+  }
+
+  std::string without_secrets(std::string text) const {
+    for (const Secret& credential : server_.credentials)
+      text = replace_all(text, credential.expose(), "[credential]");
+    return text;
+  }
+
+  ServerEntry server_;
+  std::optional<LineWriter> input_;
+  std::unique_ptr<Stream> lifeline_;
+  bool gone_ = false;
+  Signal ended_;
+};
+
+}  // namespace
+
+std::shared_ptr<McpTransport> stdio_transport(const ServerEntry& server) {
+  return std::make_shared<StdioTransport>(server);
+}
+
+}  // namespace clawgate

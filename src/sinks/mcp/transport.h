@@ -1,0 +1,48 @@
+// Carries messages to and from one MCP server, for one connection.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "net/http_client.h"
+#include "policy/policy.h"
+#include "sinks/permit.h"
+
+namespace clawgate {
+
+struct McpFailure : SinkFailure {
+  // The server has forgotten the session, and did not run the request.
+  bool session_lost = false;
+  // The server answered with an HTTP error, so it is there.
+  int status = 0;
+};
+
+using McpSendResult = std::expected<void, McpFailure>;
+
+class McpTransport : public std::enable_shared_from_this<McpTransport> {
+ public:
+  virtual ~McpTransport() = default;
+
+  virtual Task<Result<>> open() = 0;
+  // Ends when the message is written, or over Streamable HTTP when its answer has been delivered.
+  virtual Task<McpSendResult> send(Json message, HttpHeaders headers, Cancel cancel) = 0;
+  // The legacy handshake has agreed on this version.
+  virtual void begin_session(const std::string& /*version*/) {}
+  // The handshake is over, so the server may be asked for its own messages.
+  virtual void listen() {}
+  // Ends when the server's session or process has.
+  virtual Task<> close() = 0;
+
+  // `during` is the id of the request on whose stream it came, or null where that is not known.
+  std::function<void(Json message, const Json& during)> on_message;
+  // With `requests_are_lost`, no answer that is awaited will come.
+  std::function<void(std::string reason, bool requests_are_lost)> on_lost;
+};
+
+std::shared_ptr<McpTransport> stdio_transport(const ServerEntry& server);
+std::shared_ptr<McpTransport> streamable_http_transport(const ServerEntry& server);
+std::shared_ptr<McpTransport> legacy_sse_transport(const ServerEntry& server);
+
+}  // namespace clawgate

@@ -1,0 +1,91 @@
+// One server in one era, kept connected: it is started, restarted with back-off, and listed again
+// whenever it says that a list has changed.
+#pragma once
+
+#include "sinks/mcp/catalogue.h"
+
+namespace clawgate {
+
+struct UpstreamSetting {
+  ServerEntry server;
+  Json client_capabilities;
+  Database& database;
+  AuditLog& log;
+  // `list_changed` and `resources/updated`, with the server's name.
+  std::function<void(const std::string& server, Json notification)> on_notification;
+};
+
+class McpUpstream : public std::enable_shared_from_this<McpUpstream> {
+ public:
+  // A twin is the legacy connection to a server that also speaks the modern era.
+  static std::shared_ptr<McpUpstream> start(UpstreamSetting setting, bool is_twin = false);
+  McpUpstream(UpstreamSetting setting, bool is_twin);
+
+  // The twin for a legacy client, if there is one, so that nothing need be translated.
+  std::shared_ptr<McpUpstream> for_era(mcp::Era era);
+  Task<> stop(bool let_calls_finish);
+
+  // Whether the first attempt is still under way, and not yet overdue.
+  bool is_starting() const;
+  Task<> wait_while_starting();
+  // Reconnects now if that is due, and waits a little for it. True when calls can be sent.
+  Task<bool> become_ready();
+  bool is_ready() const;
+  bool is_serving() const { return serving_; }
+  // Why it is not ready.
+  std::string problem() const;
+
+  // Fetches the list again, and waits a little for it.
+  Task<> refresh(mcp::ListIndex list);
+  void release_accepted_tools();
+
+  // The only way for an agent's data to reach the server. `method` says how the action is sent.
+  Task<McpReply> perform(const Permit& permit, std::string_view method,
+                         std::shared_ptr<McpRequester> requester);
+  void unsubscribe(const std::string& uri);
+
+  const ServerEntry& server() const { return setting_.server; }
+  const McpCatalogue& catalogue() const { return catalogue_; }
+  mcp::Era era() const { return connection_ ? connection_->era() : mcp::Era::legacy; }
+  bool offers(std::string_view capability) const;
+
+ private:
+  struct ListState {
+    uint64_t wanted = 0;
+    uint64_t fetched = 0;
+    bool fetching = false;
+    bool announce = false;
+  };
+
+  Task<> keep_connected(std::shared_ptr<McpUpstream> self);
+  Task<Result<>> connect();
+  Task<> begin_serving();
+  void set_problem(const std::string& problem);
+  void receive(Json notification);
+  uint64_t want(mcp::ListIndex list);
+  Task<> fetch_until_current(std::shared_ptr<McpUpstream> self, mcp::ListIndex list);
+  void announce(mcp::ListIndex list) const;
+  Task<bool> wait_until(std::function<bool()> condition, Millis timeout);
+  Task<McpReply> send(const Action& action, std::string_view method,
+                      const std::shared_ptr<McpRequester>& requester);
+  Task<McpReply> subscribe(std::string uri);
+
+  UpstreamSetting setting_;
+  bool is_twin_;
+  McpCatalogue catalogue_;
+  std::shared_ptr<McpConnection> connection_;
+  std::shared_ptr<McpUpstream> twin_;
+  std::array<ListState, mcp::kLists.size()> lists_;
+  // In the modern era each is a request that stays open until it is cancelled.
+  std::map<std::string, Cancel> subscriptions_;
+  Millis started_ = now();
+  uint64_t attempts_ = 0;
+  bool connecting_ = true;
+  bool serving_ = false;
+  bool stopped_ = false;
+  Millis retry_at_ = 0;
+  std::string problem_;
+  Signal changed_;
+};
+
+}  // namespace clawgate

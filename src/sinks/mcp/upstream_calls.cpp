@@ -1,0 +1,80 @@
+// How an upstream sends an agent's action.
+#include "sinks/mcp/upstream.h"
+
+namespace clawgate {
+namespace {
+
+constexpr Millis kCallTimeout = kHour;
+
+Task<> hold_subscription(std::shared_ptr<McpConnection> connection, std::string uri,
+                         Cancel cancel) {
+  const auto holder = std::make_shared<McpRequester>();
+  holder->cancel = std::move(cancel);
+  const Json wanted = Json::object({{"resourceSubscriptions", Json::array({std::move(uri)})}});
+  co_await connection->request(
+      {"subscriptions/listen", Json::object({{"notifications", wanted}}), holder, kForever});
+}
+
+Task<> drop_subscription(std::shared_ptr<McpConnection> connection, std::string uri) {
+  co_await connection->request({"resources/unsubscribe", Json::object({{"uri", std::move(uri)}})});
+}
+
+}  // namespace
+
+Task<McpReply> McpUpstream::perform(const Permit& permit, std::string_view method,
+                                    std::shared_ptr<McpRequester> requester) {
+  const auto self = shared_from_this();
+  McpReply reply = co_await send(permit.action(), method, requester);
+  // A server that has forgotten the session ran nothing, so this is the one safe resend.
+  if (!reply && reply.error().session_lost && co_await become_ready()) {
+    reply = co_await send(permit.action(), method, requester);
+  }
+  co_return reply;
+}
+
+Task<McpReply> McpUpstream::send(const Action& action, std::string_view method,
+                                 const std::shared_ptr<McpRequester>& requester) {
+  if (method == "resources/subscribe") co_return co_await subscribe(action.arguments["uri"].text());
+  McpRequest request{
+      .method = std::string(method), .requester = requester, .timeout = kCallTimeout};
+  if (method == "tools/call") {
+    const Json* tool = catalogue_.find(mcp::kTools, action.tool);
+    if (tool == nullptr || catalogue_.is_held(action.tool))
+      co_return std::unexpected(McpFailure{{"the tool has changed"}});
+    request.params.set("name", (*tool)["name"]).set("arguments", action.arguments);
+    if (era() == mcp::Era::modern) request.input_schema = (*tool)["inputSchema"];
+  } else {
+    request.params = action.arguments;
+    request.params.erase("_meta");
+  }
+  if (era() == mcp::Era::modern) {
+    for (const auto& [key, value] : action.answers.members()) request.params.set(key, value);
+  }
+  const auto connection = connection_;
+  McpReply reply = co_await connection->request(std::move(request));
+  // It cannot be reached, so it may come back as another program with other tools.
+  if (!reply && !reply.error().may_have_arrived && reply.error().status == 0 &&
+      !requester->cancel.requested()) {
+    connection->mark_lost(reply.error().message);
+  }
+  co_return reply;
+}
+
+Task<McpReply> McpUpstream::subscribe(std::string uri) {
+  const auto [entry, is_new] = subscriptions_.try_emplace(uri);
+  if (era() == mcp::Era::legacy) {
+    co_return co_await connection_->request({"resources/subscribe", Json::object({{"uri", uri}})});
+  }
+  if (is_new) spawn(hold_subscription(connection_, uri, entry->second));
+  co_return mcp::result_reply(Json::object());
+}
+
+void McpUpstream::unsubscribe(const std::string& uri) {
+  if (twin_) twin_->unsubscribe(uri);
+  const auto entry = subscriptions_.extract(uri);
+  if (!entry) return;
+  entry.mapped().request();
+  if (serving_ && era() == mcp::Era::legacy) spawn(drop_subscription(connection_, uri));
+}
+
+}  // namespace clawgate
