@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/file_stamp.h"
 #include "base/files.h"
 #include "base/text.h"
 
@@ -99,10 +100,7 @@ std::optional<FileAnswer> answer_in_file(const std::string& state_folder,
 }
 
 std::string approval_file_stamp(const std::string& state_folder, const std::string& id) {
-  struct stat status{};
-  stat(approval_path(state_folder, id).c_str(), &status);
-  return fmt::format("{} {} {} {}", status.st_ino, status.st_size, status.st_ctim.tv_sec,
-                     status.st_ctim.tv_nsec);
+  return file_stamp(approval_path(state_folder, id));
 }
 
 }  // namespace clawgate

@@ -37,6 +37,8 @@ struct ServerEntry {
   NamedSecrets headers;
   std::string ca_file;
   bool trust_hints = false;
+  // Those of the policy's credentials that this entry holds.
+  std::vector<Secret> credentials;
 };
 
 struct ToolRule {
@@ -91,6 +93,7 @@ struct Policy {
   bool observe = false;
   bool trust_runtime = false;
   Millis approval_timeout = 5 * kMinute;
+  Millis authorization_lifetime = kMinute;
   size_t audit_file_size = 64 * limits::kMiB;
   std::vector<std::string> allowed_origins;
 

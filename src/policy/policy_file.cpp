@@ -39,6 +39,12 @@ void read_approvals(const Yaml& section, const PolicyReader& reader) {
     reader.policy.approval_timeout = read_duration(*timeout);
 }
 
+void read_authorizations(const Yaml& section, const PolicyReader& reader) {
+  const Fields fields(section, {"lifetime"});
+  if (const Yaml* lifetime = fields["lifetime"])
+    reader.policy.authorization_lifetime = read_duration(*lifetime);
+}
+
 void read_audit(const Yaml& section, const PolicyReader& reader) {
   const Fields fields(section, {"rotate_at_mb"});
   if (const Yaml* size = fields["rotate_at_mb"]) {
@@ -84,6 +90,7 @@ constexpr PolicySection kPolicySections[] = {
     {"protect", read_protect, false},
     {"scan", read_scan, false},
     {"approvals", read_approvals, false},
+    {"authorizations", read_authorizations, false},
     {"audit", read_audit, false},
     {"origins", read_origins, false},
     {"store", read_store, false},

@@ -98,7 +98,10 @@ ServerEntry read_server(const std::string& name, const Yaml& node, const PolicyR
 
 void read_servers(const Yaml& section, const PolicyReader& reader) {
   for (const auto& [name, node] : read_map(section)) {
-    reader.policy.servers[name] = read_server(name, node, reader);
+    const std::vector<Secret>& held = reader.policy.held_credentials;
+    const auto held_before = std::ssize(held);
+    ServerEntry& server = reader.policy.servers[name] = read_server(name, node, reader);
+    server.credentials.assign(held.begin() + held_before, held.end());
   }
 }
 

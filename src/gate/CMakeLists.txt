@@ -1,0 +1,1 @@
+clawgate_folder(gate USES clawgate_approvals clawgate_sinks)

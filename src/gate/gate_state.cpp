@@ -1,0 +1,22 @@
+#include "gate/gate_state.h"
+
+namespace clawgate {
+
+GateState::GateState(const std::string& state_folder, const std::string& policy_source)
+    : surroundings(Surroundings::of_this_process(state_folder)),
+      log(state_folder),
+      policy(policy_source, log),
+      database(state_folder),
+      keys(state_folder) {}
+
+void GateState::record(std::string event, const Request& request, const Decision& decision,
+                       const Json& details) {
+  AuditEntry entry =
+      AuditEntry::of(std::move(event), request.caller, request.door, request.action, decision);
+  for (const auto& [key, value] : details.members()) {
+    if (!value.is_string() || !value.text().empty()) entry.details.set(key, value);
+  }
+  log.append(entry);
+}
+
+}  // namespace clawgate

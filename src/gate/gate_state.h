@@ -1,0 +1,53 @@
+// What the gate's steps share, and the request that passes through them.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "approvals/approvals.h"
+#include "gate/live_policy.h"
+#include "gate/recent_keys.h"
+#include "gate/signing_keys.h"
+#include "sinks/mcp/servers.h"
+#include "store/identities.h"
+
+namespace clawgate {
+
+struct Request {
+  Caller caller;
+  std::string door;
+  Action action;
+  // Which connection to use, for a server that speaks both.
+  mcp::Era era = mcp::Era::legacy;
+  // The client has given up. The approval stays, for its retry.
+  Cancel stop_waiting;
+  // Called when the wait for a human begins, and every few seconds during it.
+  std::function<void(const std::string& approval)> on_waiting;
+  // Hears from an MCP server during the call. May be null.
+  std::shared_ptr<McpRequester> requester;
+};
+
+struct GateState {
+  GateState(const std::string& state_folder, const std::string& policy_source);
+
+  // `details` are more fields for the line.
+  void record(std::string event, const Request& request, const Decision& decision,
+              const Json& details = {});
+
+  Surroundings surroundings;
+  AuditLog log;
+  LivePolicy policy;
+  Database database;
+  Identities identities{database};
+  Approvals approvals{database, log};
+  SigningKeys keys;
+  McpServers servers{database, log};
+  // Calls whose server asked for more input, and that may therefore be sent once more.
+  RecentKeys continuations;
+  // The digests of denied requests.
+  RecentKeys denials;
+  // For each pending approval, the last request that began to wait for it.
+  std::map<std::string, const Request*> latest_waiters;
+};
+
+}  // namespace clawgate

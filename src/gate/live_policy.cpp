@@ -1,0 +1,43 @@
+#include "gate/live_policy.h"
+
+#include "base/file_stamp.h"
+#include "policy/policy_file.h"
+
+namespace clawgate {
+
+LivePolicy::LivePolicy(const std::string& source, AuditLog& log)
+    : log_(log),
+      policy_(std::make_shared<Policy>(or_throw(load_policy(source, PolicyUse::serving)))),
+      loaded_stamp_(stamp()) {}
+
+// The source is named apart, since it may be a link that now leads to another file.
+std::string LivePolicy::stamp() const {
+  std::string stamps = policy_->files.empty() ? "" : file_stamp(policy_->source);
+  for (const std::string& file : policy_->files) stamps += "/" + file_stamp(file);
+  return stamps;
+}
+
+bool LivePolicy::reload_if_changed() {
+  const std::string seen = stamp();
+  // Half of a file can be a valid and looser policy, so an editor is given time to finish.
+  const bool settled = std::exchange(last_seen_stamp_, seen) == seen;
+  if (!settled || (seen == loaded_stamp_ && problem_.empty())) return false;
+
+  auto loaded = load_policy(policy_->source, PolicyUse::serving);
+  if (stamp() != seen) return false;
+  if (!loaded) {
+    if (std::exchange(problem_, loaded.error().message) == loaded.error().message) return false;
+    const std::string text = problem_ + " (the policy from before stays in force)";
+    report(text);
+    log_.append(AuditEntry::notice("policy", text));
+    return false;
+  }
+  log_.append(AuditEntry::notice("policy", "reloaded " + loaded->source));
+  report("reloaded " + loaded->source);
+  policy_ = std::make_shared<Policy>(std::move(*loaded));
+  loaded_stamp_ = stamp();
+  problem_.clear();
+  return true;
+}
+
+}  // namespace clawgate

@@ -1,0 +1,32 @@
+// The policy in force. A change to its files replaces it whole; a bad edit leaves it as it was.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "audit/audit_log.h"
+#include "policy/policy.h"
+
+namespace clawgate {
+
+class LivePolicy {
+ public:
+  // Throws Failure when it cannot be read.
+  LivePolicy(const std::string& source, AuditLog& log);
+
+  // Keep the pointer for as long as the policy is used across a suspension.
+  std::shared_ptr<const Policy> get() const { return policy_; }
+  // Call it regularly. True when a new policy came into force.
+  bool reload_if_changed();
+
+ private:
+  std::string stamp() const;
+
+  AuditLog& log_;
+  std::shared_ptr<const Policy> policy_;
+  std::string loaded_stamp_;
+  std::string last_seen_stamp_;
+  std::string problem_;
+};
+
+}  // namespace clawgate

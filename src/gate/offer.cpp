@@ -1,0 +1,76 @@
+#include "gate/offer.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "policy/assess.h"
+#include "policy/decide.h"
+
+namespace clawgate {
+namespace {
+
+class Offer {
+ public:
+  explicit Offer(GateState& state)
+      : policy_(state.policy.get()), projects_(project_policies(state.surroundings.cwd)) {}
+
+  bool includes(const McpUpstream& upstream, mcp::ListIndex list, const Json& item) const {
+    const std::string& server = upstream.server().name;
+    if (list != mcp::kTools) {
+      const McpOperation& operation = list == mcp::kPrompts ? kGetPrompt : kReadResource;
+      return is_callable(operation.tool_for(server), {server, std::string(operation.name)});
+    }
+    const std::string name = upstream.catalogue().exposed_name(item["name"].text());
+    return !upstream.catalogue().is_held(name) &&
+           is_callable(name, {server, item["name"].text(), item["annotations"]});
+  }
+
+ private:
+  bool is_callable(const std::string& tool, const ToolOrigin& origin) const {
+    const auto allows = [&](const Policy& policy) { return may_be_called(policy, tool, origin); };
+    return policy_->observe || (allows(*policy_) && std::ranges::all_of(projects_, allows));
+  }
+
+  std::shared_ptr<const Policy> policy_;
+  std::vector<Policy> projects_;
+};
+
+}  // namespace
+
+Json::Array offered_items(GateState& state, const Caller& /*caller*/, mcp::Era era,
+                          mcp::ListIndex list) {
+  const Offer offer(state);
+  Json::Array items;
+  std::set<std::string> seen;
+  for (const auto& upstream : state.servers.all(era)) {
+    for (Json item : upstream->catalogue().items(list)) {
+      if (!offer.includes(*upstream, list, item)) continue;
+      if (list == mcp::kTools || list == mcp::kPrompts)
+        item.set("name", upstream->catalogue().exposed_name(item["name"].text()));
+      if (seen.insert(item[mcp::kLists[list].identity].text()).second)
+        items.push_back(std::move(item));
+    }
+  }
+  return items;
+}
+
+std::string offered_instructions(GateState& state, const Caller& /*caller*/, mcp::Era era) {
+  const Offer offer(state);
+  std::vector<std::string> parts;
+  for (const auto& upstream : state.servers.all(era)) {
+    const std::string text = upstream->catalogue().instructions();
+    const auto is_offered = [&](const Json& tool) {
+      return offer.includes(*upstream, mcp::kTools, tool);
+    };
+    if (text.empty() || std::ranges::none_of(upstream->catalogue().items(mcp::kTools), is_offered))
+      continue;
+    const std::string& prefix = upstream->server().prefix;
+    parts.push_back(prefix.empty() ? text
+                                   : fmt::format("About the tools whose names start with {}:\n{}",
+                                                 prefix, text));
+  }
+  return join(parts, "\n\n");
+}
+
+}  // namespace clawgate
