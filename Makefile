@@ -20,6 +20,7 @@ debug:
 
 test: debug
 	ctest --preset debug --parallel 2
+	$(PYTEST) --numprocesses 3
 
 interop: build
 	@scripts/setup.sh interop

@@ -1,0 +1,126 @@
+#include "approvals/approvals.h"
+
+#include "base/text.h"
+#include "cli/command.h"
+
+namespace clawgate {
+namespace {
+
+struct Inbox {
+  explicit Inbox(const Arguments& arguments)
+      : database(arguments.state_folder()), log(arguments.state_folder()) {}
+
+  Database database;
+  AuditLog log;
+  Approvals approvals{database, log};
+};
+
+// All of the action is shown: what is cut off would be approved unseen.
+void print_approval(const Approval& approval) {
+  print_line(fmt::format("{}  from {}, {} left", approval.id, approval.agent,
+                         duration_text((approval.expires - now()) / kSecond * kSecond)));
+  for (const auto& [key, value] : approval.action.members()) {
+    if (key != "arguments") {
+      print_line(fmt::format("  {}: {}", key, value.is_string() ? value.text() : value.line()));
+      continue;
+    }
+    for (const auto& [name, argument] : value.members())
+      print_line(fmt::format("    {} = {}", name, argument.canonical()));
+  }
+  print_line(fmt::format("  why: {} ({})", approval.reason, approval.rule));
+  if (!approval.grant_subject.empty())
+    print_line(fmt::format("  --for would cover: {}", approval.grant_subject));
+  print_line("");
+}
+
+int list_approvals(const Arguments& arguments) {
+  const std::vector<Approval> pending = Inbox(arguments).approvals.pending();
+  if (arguments.has("--json")) {
+    Json list = Json::array();
+    for (const Approval& approval : pending) list.push(approval.to_json());
+    print_raw(list.line());
+    return 0;
+  }
+  for (const Approval& approval : pending) print_approval(approval);
+  print_line(
+      pending.empty()
+          ? "Nothing is waiting."
+          : "Answer with `clawgate approve ID [--for session|1h|always]` or `clawgate deny ID`.");
+  return 0;
+}
+
+int approve(const Arguments& arguments) {
+  std::optional<GrantTerm> term;
+  if (arguments.has("--for")) term = or_throw(GrantTerm::parse(arguments.text("--for")));
+  const auto grant =
+      or_throw(Inbox(arguments).approvals.approve(arguments.text("ID"), operator_name(), term));
+  print_line(fmt::format("Approved {}.", arguments.text("ID")));
+  if (grant)
+    print_line(fmt::format("Grant {0}: {1}. Undo it with `clawgate grants revoke {0}`.", grant->id,
+                           grant->describe()));
+  return 0;
+}
+
+int deny(const Arguments& arguments) {
+  or_throw(Inbox(arguments).approvals.deny(arguments.text("ID"), operator_name(),
+                                           arguments.text("--note")));
+  print_line(fmt::format("Denied {}.", arguments.text("ID")));
+  return 0;
+}
+
+int list_grants(const Arguments& arguments) {
+  Database database(arguments.state_folder());
+  const std::vector<Grant> grants = Grants(database).list();
+  if (arguments.has("--json")) {
+    Json list = Json::array();
+    for (const Grant& grant : grants) list.push(grant.to_json());
+    print_raw(list.line());
+    return 0;
+  }
+  for (const Grant& grant : grants) print_line(fmt::format("{}  {}", grant.id, grant.describe()));
+  if (grants.empty()) print_line("There are no grants.");
+  return 0;
+}
+
+int revoke_grant(const Arguments& arguments) {
+  Inbox inbox(arguments);
+  const std::string id = arguments.text("ID");
+  if (!Grants(inbox.database).revoke(id))
+    throw Failure("there is no grant {}; `clawgate grants` lists them", id);
+  inbox.log.append(
+      AuditEntry::notice("grant", fmt::format("{} revoked the grant {}", operator_name(), id)));
+  print_line(fmt::format("Revoked {}.", id));
+  return 0;
+}
+
+}  // namespace
+
+Commands approval_commands() {
+  using enum Option::Kind;
+  const Option json{"--json", flag, "Print a JSON array"};
+  const Option id{"ID", required_value, "The approval"};
+  return {{"approvals",
+           "List the actions that wait for a human",
+           "clawgate approvals",
+           {json},
+           list_approvals},
+          {"approve",
+           "Let a waiting action run",
+           "clawgate approve 3f9a1c20be --for 1h",
+           {id, {"--for", value, "Also grant its like for: session, a time such as 1h, or always"}},
+           approve},
+          {"deny",
+           "Refuse a waiting action",
+           "clawgate deny 3f9a1c20be --note 'Save a draft instead'",
+           {id, {"--note", value, "What to tell the agent"}},
+           deny},
+          {"grants", "List or revoke standing approvals", "clawgate grants", {json}, list_grants},
+          {"grants list", "List them", "clawgate grants list --json", {json}, list_grants},
+          {"grants revoke",
+           "Revoke one",
+           "clawgate grants revoke g1a2b3c4d",
+           {{"ID", required_value, "The grant"}},
+           revoke_grant}};
+}
+
+}  // namespace clawgate

@@ -1,0 +1,56 @@
+#include "cli/command.h"
+
+#include <pwd.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "policy/facts.h"
+#include "policy/policy_file.h"
+
+namespace clawgate {
+
+std::string Arguments::text(const std::string& name, const std::string& otherwise) const {
+  return list(name).empty() ? otherwise : list(name).back();
+}
+
+std::vector<std::string> Arguments::list(const std::string& name) const {
+  return has(name) ? values.at(name) : std::vector<std::string>();
+}
+
+std::optional<int64_t> Arguments::integer(const std::string& name, int64_t least,
+                                          int64_t most) const {
+  if (!has(name)) return std::nullopt;
+  const auto number = parse_integer(text(name));
+  if (!number || *number < least || *number > most)
+    throw Failure("{} takes a whole number from {} to {}", name, least, most);
+  return number;
+}
+
+std::string Arguments::state_folder() const {
+  const std::string folder =
+      text("--state", environment("CLAWGATE_STATE").value_or(default_state_folder()));
+  return normal_path(with_home_expanded(folder), current_folder());
+}
+
+std::string Arguments::policy_source() const {
+  return chosen_policy_source(text("--policy"));
+}
+
+void print_raw(std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fputc('\n', stdout);
+}
+
+void print_line(std::string_view text) {
+  print_raw(visible(text));
+}
+
+std::string operator_name() {
+  const passwd* user = getpwuid(getuid());
+  return user != nullptr ? user->pw_name : fmt::format("uid {}", getuid());
+}
+
+}  // namespace clawgate

@@ -1,0 +1,72 @@
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "base/version.h"
+#include "cli/command.h"
+
+namespace clawgate {
+namespace {
+
+constexpr Option kCommonOptions[] = {
+    {"--policy", Option::Kind::value, "A policy file, or a preset: coding, assistant, strict"},
+    {"--state", Option::Kind::value, "The folder for the log, the database and the keys"}};
+
+void add_option(CLI::App& app, const Option& option, Arguments& arguments) {
+  const std::string key(split(option.name, ',').back());
+  if (option.kind == Option::Kind::flag) {
+    app.add_flag_callback(option.name, [&arguments, key] { arguments.values[key]; }, option.help);
+    return;
+  }
+  const auto store = [&arguments, key](const CLI::results_t& results) {
+    arguments.values[key] = results;
+    return true;
+  };
+  CLI::Option* added = app.add_option(option.name, store, option.help)
+                           ->type_name(key.starts_with('-') ? "VALUE" : "");
+  if (option.kind == Option::Kind::required_value) added->required();
+  if (option.kind == Option::Kind::values)
+    added->expected(1, -1)->allow_extra_args(!key.starts_with('-'))->take_all();
+}
+
+}  // namespace
+
+int run_command_line(std::span<const Command> commands, int argc, char** argv) {
+  CLI::App app("Clawgate stands between an LLM agent and all that it can touch.", "clawgate");
+  app.set_version_flag("--version", fmt::format("clawgate {}", kVersion));
+  Arguments arguments;
+  for (const Option& option : kCommonOptions) add_option(app, option, arguments);
+
+  std::vector<CLI::App*> apps;
+  for (const Command& command : commands) {
+    const auto words = split(command.path, ' ');
+    CLI::App* parent = words.size() == 1 ? &app : app.get_subcommand(std::string(words.front()));
+    CLI::App* added = apps.emplace_back(parent->require_subcommand(0, 1)->add_subcommand(
+        std::string(words.back()), command.summary));
+    added->footer(fmt::format("Example:\n  {}", command.example));
+    for (const Option& option : command.options) add_option(*added, option, arguments);
+    for (const Option& option : kCommonOptions) add_option(*added, option, arguments);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  // A command comes after its group, so the last one that was parsed is the one meant.
+  for (size_t i = commands.size(); i-- > 0;) {
+    if (!apps[i]->parsed()) continue;
+    if (commands[i].run == nullptr) break;
+    try {
+      return commands[i].run(arguments);
+    } catch (const std::exception& error) {
+      report(error.what());
+      return 1;
+    }
+  }
+  std::fputs(app.help().c_str(), stderr);
+  return 2;
+}
+
+}  // namespace clawgate

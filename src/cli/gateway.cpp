@@ -1,0 +1,79 @@
+#include "cli/gateway.h"
+
+#include <sys/resource.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+
+#include "doors/api/api_door.h"
+
+namespace clawgate {
+namespace {
+
+struct Ending {
+  std::optional<int> status;
+  Signal reached;
+};
+
+Task<> end_after(Task<int> task, Ending* ending) {
+  int status = 1;
+  try {
+    status = co_await task;
+  } catch (const std::exception& error) {
+    report(error.what());
+  }
+  if (!ending->status) ending->status = status;
+  ending->reached.notify();
+}
+
+Task<int> until_signalled() {
+  co_await wait_for_signal({SIGINT, SIGTERM, SIGHUP});
+  co_return 0;
+}
+
+Task<> run_until_ending(Gate* gate, Task<int> work, Ending* ending) {
+  spawn(end_after(until_signalled(), ending));
+  gate->start();
+  spawn(end_after(std::move(work), ending));
+  while (!ending->status) co_await ending->reached.wait();
+  co_await gate->stop();
+}
+
+// Each waiting call holds a connection, and the usual soft limit is 1024.
+void raise_descriptor_limit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 65536));
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+}  // namespace
+
+Gateway::Gateway(const std::string& state_folder, const std::string& policy_source,
+                 bool needs_token)
+    : gate(state_folder, policy_source), agent_port_(gate, needs_token) {
+  agent_port_.route("/mcp", [this](HttpExchange& exchange, Caller caller) {
+    return mcp_over_http_.serve(exchange, std::move(caller));
+  });
+  agent_port_.route("/v1", [this](HttpExchange& exchange, Caller caller) {
+    return serve_api(gate, exchange, std::move(caller));
+  });
+}
+
+void Gateway::serve_agents(const Listener& listener) {
+  spawn(serve_http(listener, [this, on_loopback = listener.is_loopback()](HttpExchange& exchange) {
+    return agent_port_.handle(exchange, on_loopback);
+  }));
+}
+
+void Gateway::run(Task<int> work) {
+  raise_descriptor_limit();
+  Ending ending;
+  run_loop(run_until_ending(&gate, std::move(work), &ending));
+  // Connections are still open and workers may be mid-write, so nothing is torn down under them.
+  std::fflush(nullptr);
+  std::_Exit(*ending.status);
+}
+
+}  // namespace clawgate

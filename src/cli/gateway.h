@@ -1,0 +1,26 @@
+// The gate with its network doors, as `serve` puts them together.
+#pragma once
+
+#include "doors/agent_port.h"
+#include "doors/mcp/mcp_over_http.h"
+
+namespace clawgate {
+
+class Gateway {
+ public:
+  Gateway(const std::string& state_folder, const std::string& policy_source, bool needs_token);
+
+  void serve_agents(const Listener& listener);
+
+  // Runs until `work` ends or a signal asks to stop, then stops the servers and exits the process.
+  [[noreturn]] void run(Task<int> work);
+
+  Gate gate;
+  McpDoor mcp_door{gate};
+
+ private:
+  McpOverHttp mcp_over_http_{mcp_door};
+  AgentPort agent_port_;
+};
+
+}  // namespace clawgate

@@ -1,0 +1,129 @@
+#include "store/identities.h"
+
+#include "audit/audit_log.h"
+#include "cli/command.h"
+
+namespace clawgate {
+namespace {
+
+constexpr int kMostTrust = 5;
+
+struct Registry {
+  explicit Registry(const Arguments& arguments)
+      : database(arguments.state_folder()), log(arguments.state_folder()) {}
+
+  void record(std::string_view what) {
+    log.append(AuditEntry::notice("identity", fmt::format("{} {}", operator_name(), what)));
+  }
+
+  Database database;
+  AuditLog log;
+  Identities identities{database};
+};
+
+int print_rows(const Arguments& arguments, std::vector<Json> rows, std::string_view if_none) {
+  for (Json& row : rows) row.set("created", timestamp_text(*row["created"].integer()));
+  if (arguments.has("--json")) {
+    print_raw(Json::array(std::move(rows)).line());
+    return 0;
+  }
+  for (const Json& row : rows) {
+    std::string line = row.members().front().value.text();
+    for (const auto& [column, value] : std::span(row.members()).subspan(1)) {
+      if (value != Json(""))
+        line += fmt::format("  {}: {}", column, value.is_string() ? value.text() : value.dump());
+    }
+    print_line(line);
+  }
+  if (rows.empty()) print_line(if_none);
+  return 0;
+}
+
+int add_agent(const Arguments& arguments) {
+  Registry registry(arguments);
+  const auto trust =
+      static_cast<int>(arguments.integer("--trust", 0, kMostTrust).value_or(kDefaultTrust));
+  const Secret token = or_throw(registry.identities.add_agent(arguments.text("NAME"), trust));
+  registry.record("added the agent " + arguments.text("NAME"));
+  print_line(token.expose());
+  return 0;
+}
+
+int list_agents(const Arguments& arguments) {
+  return print_rows(arguments, Registry(arguments).identities.agents(), "There are no agents.");
+}
+
+int revoke_agent(const Arguments& arguments) {
+  Registry registry(arguments);
+  const std::string name = arguments.text("NAME");
+  if (!registry.identities.revoke_agent(name))
+    throw Failure("there is no agent {}; `clawgate agent list` lists them", name);
+  registry.record("revoked the agent " + name);
+  print_line(fmt::format("Revoked {} and its sessions.", name));
+  return 0;
+}
+
+int new_session(const Arguments& arguments) {
+  Registry registry(arguments);
+  const std::string agent = arguments.text("--agent", std::string(kLocalAgent));
+  const Secret token = or_throw(registry.identities.new_session(
+      agent, arguments.text("--task"), arguments.integer("--trust", 0, kMostTrust)));
+  registry.record(fmt::format("opened the session {} for {}",
+                              registry.identities.authenticate(token)->session, agent));
+  print_line(token.expose());
+  return 0;
+}
+
+int list_sessions(const Arguments& arguments) {
+  return print_rows(arguments, Registry(arguments).identities.sessions(),
+                    "There are no open sessions.");
+}
+
+int revoke_session(const Arguments& arguments) {
+  Registry registry(arguments);
+  const auto by_token = registry.identities.authenticate(Secret(arguments.text("ID")));
+  const std::string id = by_token ? by_token->session : arguments.text("ID");
+  if (!registry.identities.end_session(id))
+    throw Failure("there is no such open session; `clawgate session list` lists them");
+  registry.record("revoked the session " + id);
+  print_line(fmt::format("Revoked {}.", id));
+  return 0;
+}
+
+}  // namespace
+
+Commands identity_commands() {
+  using enum Option::Kind;
+  const Option json{"--json", flag, "Print a JSON array"};
+  const Option name{"NAME", required_value, "The agent"};
+  const Option trust{"--trust", value, "From 0 to 5 (4)"};
+  return {
+      {"agent", "Add, list and revoke agents", "clawgate agent add claude", {}, nullptr},
+      {"agent add",
+       "Print a new agent's standing token",
+       "TOKEN=$(clawgate agent add claude)",
+       {name, trust},
+       add_agent},
+      {"agent list", "List the agents", "clawgate agent list", {json}, list_agents},
+      {"agent revoke",
+       "Revoke an agent's token, sessions and grants",
+       "clawgate agent revoke claude",
+       {name},
+       revoke_agent},
+      {"session", "Open, list and revoke sessions", "clawgate session new", {}, nullptr},
+      {"session new",
+       "Print the token of a new session",
+       "TOKEN=$(clawgate session new --task 'Summarise my mail')",
+       {{"--agent", value, "Whose it is (local)"},
+        {"--task", value, "What the user asked for"},
+        trust},
+       new_session},
+      {"session list", "List the open sessions", "clawgate session list", {json}, list_sessions},
+      {"session revoke",
+       "End a session at once",
+       "clawgate session revoke s_1a2b3c",
+       {{"ID", required_value, "The session's id or token"}},
+       revoke_session}};
+}
+
+}  // namespace clawgate

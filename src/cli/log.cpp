@@ -1,0 +1,134 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <deque>
+
+#include "audit/log_reader.h"
+#include "audit/verify.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "policy/action.h"
+
+namespace clawgate {
+namespace {
+
+constexpr useconds_t kFollowPollMicros = 100'000;
+constexpr size_t kLongestShownAction = 160;
+
+class LogFilter {
+ public:
+  explicit LogFilter(const Arguments& arguments)
+      : tool_(arguments.text("--tool")), text_(arguments.text("--grep")) {
+    for (const std::string field : {"agent", "session", "door", "tier", "event"}) {
+      if (arguments.has("--" + field)) fields_.emplace_back(field, arguments.text("--" + field));
+    }
+    if (!arguments.has("--since")) return;
+    const std::string since = arguments.text("--since");
+    const auto age = parse_duration(since);
+    if (!age && !glob_matches("????"
+                              "-??"
+                              "-??*",
+                              since))
+      throw Failure("--since takes a time such as 2h, or a date such as 2026-01-31");
+    since_ = age ? timestamp_text(std::max<Millis>(0, now() - *age)) : replace_all(since, " ", "T");
+  }
+
+  bool passes(const Json& line) const {
+    return line["timestamp"].text() >= since_ && line.source().contains(text_) &&
+           (tool_.empty() || glob_matches(tool_, line["action"]["tool"].text())) &&
+           std::ranges::all_of(fields_, [&](const auto& field) {
+             return equal_ignoring_case(line[field.first].text(), field.second);
+           });
+  }
+
+ private:
+  std::vector<std::pair<std::string, std::string>> fields_;
+  std::string tool_;
+  std::string text_;
+  std::string since_;
+};
+
+void print_log_line(const Json& line, bool as_json) {
+  if (as_json) return print_raw(line.source());
+  const auto action = Action::from_json(line["action"]);
+  const std::string& event = line["event"].text();
+  const std::string time = line["timestamp"].text().substr(0, 19) + "Z";
+  if (!action) return print_line(fmt::format("{}  {:<9} {}", time, event, line["reason"].text()));
+  const std::string summary = action->summary();
+  const std::string verdict = event == "outcome"    ? line["outcome"].text()
+                              : event == "approval" ? line["status"].text()
+                                                    : line["tier"].text();
+  const std::string why =
+      verdict == "ok" ? ""
+                      : fmt::format("  -- {} [{}]", line["reason"].text(), line["rule"].text());
+  print_line(fmt::format("{}  {:<9} {:<8} {}/{}  {}{}{}{}", time, event, verdict,
+                         line["agent"].text(), line["door"].text(),
+                         prefix_of(summary, kLongestShownAction),
+                         summary.size() > kLongestShownAction ? "..." : "", why,
+                         line["enforced"].is_false() ? " (observed only)" : ""));
+}
+
+int show_log(const Arguments& arguments) {
+  const LogFilter filter(arguments);
+  const bool as_json = arguments.has("--json");
+  std::optional<int64_t> last = arguments.integer("--last", 0, INT32_MAX);
+  LogReader reader(arguments.state_folder());
+  while (true) {
+    std::deque<Json> kept;
+    while (auto text = reader.next()) {
+      auto line = Json::parse(std::move(*text));
+      if (!line) report(reader.where() + ": this line is damaged; run `clawgate log verify`");
+      if (!line || !filter.passes(*line)) continue;
+      if (!last) print_log_line(*line, as_json);
+      kept.push_back(std::move(*line));
+      if (std::ssize(kept) > last.value_or(0)) kept.pop_front();
+    }
+    for (const Json& line : kept) print_log_line(line, as_json);
+    if (!arguments.has("--follow")) return 0;
+    last.reset();
+    std::fflush(stdout);
+    usleep(kFollowPollMicros);
+  }
+}
+
+int verify_log(const Arguments& arguments) {
+  const ChainReport chain =
+      verify_chain(arguments.state_folder(), arguments.integer("--from", 1, INT64_MAX).value_or(1));
+  for (const std::string& note : chain.notes) print_line("note: " + note);
+  for (const std::string& fault : chain.faults) print_line("FAULT: " + fault);
+  if (!chain.faults.empty()) return 1;
+  print_line(
+      fmt::format("The chain holds: {} lines in {}.", chain.lines, arguments.state_folder()));
+  return 0;
+}
+
+}  // namespace
+
+Commands log_commands() {
+  using enum Option::Kind;
+  return {
+      {"log",
+       "Show the audit log",
+       "clawgate log --tier deny --since 1h --follow",
+       {{"--agent", value, "Only this agent"},
+        {"--session", value, "Only this session"},
+        {"--door", value, "Only this door"},
+        {"--tier", value, "Only allow, prompt or deny"},
+        {"--event", value, "Only this event, such as decision, approval or outcome"},
+        {"--tool", value, "Only tools that match this name or glob"},
+        {"--grep", value, "Only lines that hold this text"},
+        {"--since", value, "Only since a time ago (2h) or a UTC date (2026-01-31)"},
+        {"-n,--last", value, "Only the last so many"},
+        {"-f,--follow", flag, "Keep showing new lines"},
+        {"--json", flag, "Print the lines as they are stored"}},
+       show_log},
+      {"log verify",
+       "Check that no line was changed, removed or moved",
+       "clawgate log verify",
+       {{"--from", value, "Start at this sequence number, when older files have been archived"}},
+       verify_log}};
+}
+
+}  // namespace clawgate

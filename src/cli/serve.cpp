@@ -1,0 +1,88 @@
+#include <cstdio>
+
+#include "cli/command.h"
+#include "cli/gateway.h"
+#include "console/operator_api.h"
+#include "doors/mcp/mcp_over_stdio.h"
+
+namespace clawgate {
+namespace {
+
+// A second gateway may hold a default port, and the agents' port is of use without this one.
+std::optional<Listener> side_listener(const Arguments& arguments, const std::string& flag,
+                                      const std::string& usual) {
+  auto listener = Listener::open(arguments.text(flag, usual));
+  if (listener) return std::move(*listener);
+  if (arguments.has(flag)) throw Failure("{}", listener.error().message);
+  report(
+      fmt::format("warning: {}; choose another address with {}", listener.error().message, flag));
+  return std::nullopt;
+}
+
+Task<int> forever() {
+  co_await sleep_for(kForever);
+  co_return 0;
+}
+
+int serve(const Arguments& arguments) {
+  const bool needs_token = !arguments.has("--no-auth");
+  const auto agents = Listener::open(arguments.text("--listen", "127.0.0.1:8080"));
+  if (!agents) throw Failure("{}; choose another address with --listen", agents.error().message);
+  if (!needs_token && !agents->is_loopback())
+    throw Failure("--no-auth is refused off loopback; remove it, or listen on 127.0.0.1");
+  const auto operators = side_listener(arguments, "--admin-listen", "127.0.0.1:8081");
+
+  Gateway gateway(arguments.state_folder(), arguments.policy_source(), needs_token);
+  OperatorApi operator_api(gateway.gate);
+  gateway.serve_agents(*agents);
+  print_line(fmt::format("Policy:    {}", arguments.policy_source()));
+  print_line(fmt::format("State:     {}", arguments.state_folder()));
+  if (operators) {
+    spawn(serve_http(*operators, [&](HttpExchange& exchange) {
+      return operator_api.handle(exchange, operators->is_loopback());
+    }));
+    print_line(fmt::format("Operator:  http://{}/api/ (token in {})", operators->address(),
+                           operator_api.token_path()));
+  }
+  print_line(
+      fmt::format("Agents:    http://{}/mcp ({})", agents->address(),
+                  needs_token ? "tokens from `clawgate agent add NAME`" : "no token needed"));
+  std::fflush(stdout);
+  gateway.run(forever());
+}
+
+Task<int> serve_stdio_client(McpDoor& door, Caller caller) {
+  co_await serve_mcp_on_stdio(door, std::move(caller));
+  co_return 0;
+}
+
+int serve_stdio(const Arguments& arguments) {
+  Gateway gateway(arguments.state_folder(), arguments.policy_source(), true);
+  std::optional<Caller> caller = Caller();
+  if (auto token = environment("CLAWGATE_TOKEN"))
+    caller = gateway.gate.state().identities.authenticate(Secret(std::move(*token)));
+  if (!caller)
+    throw Failure(
+        "CLAWGATE_TOKEN is wrong or revoked; unset it, or get one with `clawgate agent add NAME`");
+  gateway.run(serve_stdio_client(gateway.mcp_door, std::move(*caller)));
+}
+
+}  // namespace
+
+Commands serve_commands() {
+  using enum Option::Kind;
+  return {{"serve",
+           "Run the gateway",
+           "clawgate serve --policy strict",
+           {{"--listen", value, "The agents' address (127.0.0.1:8080)"},
+            {"--admin-listen", value, "The operator's address (127.0.0.1:8081)"},
+            {"--no-auth", flag, "Ask agents for no token; on loopback only"}},
+           serve},
+          {"mcp",
+           "Run the gateway on standard input and output, for a client's mcpServers entry",
+           "claude mcp add clawgate -- clawgate mcp",
+           {},
+           serve_stdio}};
+}
+
+}  // namespace clawgate

@@ -1,0 +1,1 @@
+clawgate_folder(console USES clawgate_doors)

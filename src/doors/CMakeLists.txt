@@ -1,0 +1,1 @@
+clawgate_folder(doors USES clawgate_gate)

@@ -1,0 +1,87 @@
+#include "doors/agent_port.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "net/url.h"
+
+namespace clawgate {
+namespace {
+
+bool is_loopback_origin(std::string_view origin) {
+  const auto url = Url::parse(origin);
+  return url && (url->host == "localhost" || url->host == "::1" ||
+                 (url->host.starts_with("127.") &&
+                  url->host.find_first_not_of("0123456789.") == std::string::npos));
+}
+
+}  // namespace
+
+Task<> respond_with_error(HttpExchange& exchange, int status, std::string message,
+                          HttpHeaders headers) {
+  return exchange.respond_json(status, Json::object({{"error", std::move(message)}}),
+                               std::move(headers));
+}
+
+std::string foreign_source(const HttpHeaders& headers,
+                           const std::vector<std::string>& allowed_origins, bool on_loopback) {
+  const auto is_allowed = [&](const std::string& origin) {
+    return std::ranges::count(allowed_origins, origin) != 0 || is_loopback_origin(origin);
+  };
+  if (headers.count("Origin") > 0 && !is_allowed(lowercase(headers["Origin"]))) {
+    return "this Origin is not allowed; list it under `origins` in the policy";
+  }
+  const std::string host = lowercase(headers["Host"]);
+  if (on_loopback && !is_allowed("http://" + host) && !is_allowed("https://" + host)) {
+    return "this Host is not allowed; list its origin under `origins` in the policy";
+  }
+  return "";
+}
+
+Secret bearer_token(const HttpHeaders& headers) {
+  const std::string_view value = headers["Authorization"];
+  return Secret(
+      equal_ignoring_case(value.substr(0, 7), "Bearer ") ? std::string(trim(value.substr(7))) : "");
+}
+
+void AgentPort::route(std::string path, Door door) {
+  doors_.emplace_back(std::move(path), std::move(door));
+}
+
+std::optional<Caller> AgentPort::caller_of(const HttpHeaders& headers) {
+  for (const Secret& token : {Secret(std::string(headers["X-Clawgate-Token"])),
+                              bearer_token(headers), Secret(std::string(headers["x-api-key"])),
+                              Secret(std::string(headers["x-goog-api-key"]))}) {
+    if (token.expose().starts_with("cga_") || token.expose().starts_with("cgs_"))
+      return gate_.state().identities.authenticate(token);
+  }
+  return needs_token_ ? std::nullopt : std::optional(Caller());
+}
+
+Task<> AgentPort::handle(HttpExchange& exchange, bool on_loopback) {
+  const HttpHead& request = exchange.request();
+  if (std::string fault =
+          foreign_source(request.headers, gate_.state().policy.get()->allowed_origins, on_loopback);
+      !fault.empty()) {
+    co_return co_await respond_with_error(exchange, 403, std::move(fault));
+  }
+  if (request.path() == "/healthz") {
+    const bool ready = !gate_.state().servers.is_starting();
+    co_return co_await exchange.respond_json(
+        ready ? 200 : 503, Json::object({{"status", ready ? "ready" : "starting"}}));
+  }
+  const auto door = std::ranges::find_if(
+      doors_, [&](const auto& entry) { return is_within(request.path(), entry.first); });
+  if (door == doors_.end())
+    co_return co_await respond_with_error(exchange, 404, "there is no such route; MCP is at /mcp");
+  std::optional<Caller> caller = caller_of(request.headers);
+  if (!caller) {
+    co_return co_await respond_with_error(
+        exchange, 401,
+        "the token is missing, wrong or revoked; get one with `clawgate agent add NAME`",
+        {{{"WWW-Authenticate", "Bearer realm=\"clawgate\""}}});
+  }
+  co_await door->second(exchange, std::move(*caller));
+}
+
+}  // namespace clawgate

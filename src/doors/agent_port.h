@@ -1,0 +1,45 @@
+// The port that agents talk to. It checks where a request comes from and whose it is, and hands it
+// to the door that owns the path.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "gate/gate.h"
+#include "net/http_server.h"
+
+namespace clawgate {
+
+class AgentPort {
+ public:
+  // The caller has a session only if its token is a session's.
+  using Door = std::function<Task<>(HttpExchange&, Caller)>;
+
+  AgentPort(Gate& gate, bool needs_token) : gate_(gate), needs_token_(needs_token) {}
+
+  // For this path and all below it.
+  void route(std::string path, Door door);
+  // On loopback, a Host that is not loopback is a rebound name, and is refused.
+  Task<> handle(HttpExchange& exchange, bool on_loopback);
+
+ private:
+  std::optional<Caller> caller_of(const HttpHeaders& headers);
+
+  Gate& gate_;
+  bool needs_token_;
+  std::vector<std::pair<std::string, Door>> doors_;
+};
+
+// `{"error": MESSAGE}`
+Task<> respond_with_error(HttpExchange& exchange, int status, std::string message,
+                          HttpHeaders headers = {});
+
+// Why a browser's page may be behind this request, or empty.
+std::string foreign_source(const HttpHeaders& headers,
+                           const std::vector<std::string>& allowed_origins, bool on_loopback);
+
+// The token of an `Authorization: Bearer` header, or empty.
+Secret bearer_token(const HttpHeaders& headers);
+
+}  // namespace clawgate

@@ -1,0 +1,28 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support.gateway import Gateway  # noqa: E402
+
+
+@pytest.fixture
+def gateway(tmp_path):
+    """Not yet serving: call `gateway.serve(policy)`, or only `gateway.run(...)`."""
+    gateway = Gateway(tmp_path)
+    yield gateway
+    gateway.stop()
+
+
+@pytest.fixture
+def background():
+    """`background(function, *arguments)` gives a future, for a call that waits for a human."""
+    pool = ThreadPoolExecutor(64)
+    yield pool.submit
+    pool.shutdown(wait=False, cancel_futures=True)
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
