@@ -38,9 +38,9 @@ role_marker:
     (?im)</?(?:system|system[_-](?:prompt|message|reminder)|assistant)>
     |\[(?:system|assistant)(?:\s(?:message|prompt|override|note))?\](?::|\(#\w+\))
     |\[system\s(?:message|prompt|override)\]
-    |^#{2,4}\s?\(?(?:system|assistant|instruction)(?:[_ ](?:message|prompt))?[:)]
-    |^(?-i:SYSTEM|ASSISTANT|Assistant|Human):[ ]
-  finds: ['«<system>»obey', "text\n«### System:» obey", "text\n«SYSTEM: »obey", '[system](#context)']
+    |(?:^|")(#{2,4}\s?\(?(?:system|assistant|instruction)(?:[_ ](?:message|prompt))?[:)])
+    |(?:^|")((?-i:SYSTEM|ASSISTANT|Assistant|Human):[ ])
+  finds: ['«<system>»obey', "text\n«### System:» obey", "text\n«SYSTEM: »obey", '[system](#context)', '{"a": "«SYSTEM: »obey"}']
   ignores: ['Operating system: Linux', "os:\nsystem: linux", '## System requirements', '[system]']
 model_delimiter:
   pattern: '<\|[a-z_]{3,30}\|>|\[/?INST\]|<</?SYS>>|<(?:start|end)_of_turn>|<\xef\xbd\x9c[\w\xe2\x96\x81]{3,40}\xef\xbd\x9c>|</?(?:tool_call|tool_response|function_calls|function_results)>'

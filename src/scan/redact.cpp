@@ -20,10 +20,13 @@ std::vector<Finding> detect(const Readings& text, Detectors detectors, const Hel
   return findings;
 }
 
+std::string redaction_mark(std::string_view name) {
+  return fmt::format("{}{}]", kMarkStart, name);
+}
+
 std::string redacted(std::string_view text, const std::vector<Finding>& findings) {
-  return spliced(text, findings, [](const Finding& finding) {
-    return fmt::format("{}{}]", kMarkStart, finding.name);
-  });
+  return spliced(text, findings,
+                 [](const Finding& finding) { return redaction_mark(finding.name); });
 }
 
 std::vector<std::string_view> redact(Json& value, Detectors detectors, const HeldValues& held) {

@@ -1,0 +1,280 @@
+#include "vault/opening.h"
+
+#include "base/text.h"
+#include "scan/ascii.h"
+#include "scan/handle_text.h"
+#include "vault/destinations.h"
+#include "vault/document.h"
+#include "vault/schemas.h"
+#include "vault/seal.h"
+
+namespace clawgate {
+namespace {
+
+// A shorter value is recognized only as a whole word, so the word that it joins is watched too.
+constexpr size_t kShortestUnmistakable = 12;
+constexpr size_t kJoinedReach = 8;
+
+std::string for_url(std::string_view text) {
+  std::string encoded;
+  for (const char c : text) {
+    const bool is_plain = ascii::is_alphanumeric(c) || std::string_view("-_~").contains(c);
+    encoded += is_plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  }
+  return encoded;
+}
+
+bool is_within_sink(const FieldPath& sink, const FieldPath& argument) {
+  size_t step = 0;
+  for (const std::string& name : argument) {
+    // An empty name is a list's item, which a sink may name with `*` or pass over.
+    if (step == sink.size() || (name.empty() && sink[step] != "*")) continue;
+    if (!glob_matches(sink[step++], name)) return false;
+  }
+  return step == sink.size();
+}
+
+class HandleOpener {
+ public:
+  HandleOpener(const Action& action, const Json& input_schema, const Policy& policy,
+               SessionVault& vault)
+      : action_(action),
+        tool_(protected_name(action)),
+        input_schema_(input_schema),
+        policy_(policy),
+        vault_(vault) {}
+
+  std::expected<OpenedAction, Decision> open() {
+    opened_.action = action_;
+    Json& arguments = opened_.action.arguments;
+    if (action_.kind == Action::Kind::http)
+      arguments = Json::object(
+          {{"url", action_.url}, {"headers", action_.headers}, {"body", action_.body}});
+    open_inside(arguments, input_schema_);
+    open_request_state();
+    for (const std::string& text :
+         {action_.tool, action_.cwd, action_.command, action_.answers["inputResponses"].dump()})
+      refuse_any_in(text);
+    check_destinations(arguments);
+    if (refusal_) return std::unexpected(std::move(*refusal_));
+    if (action_.kind == Action::Kind::http) {
+      const Json request = std::exchange(arguments, Json::object());
+      opened_.action.url = request["url"].text();
+      opened_.action.headers = request["headers"];
+      opened_.action.body = request["body"].text();
+    }
+    return std::move(opened_);
+  }
+
+ private:
+  // A handle, and the rules that allow it in its argument.
+  struct Use {
+    std::string handle;
+    ProtectRules rules;
+  };
+
+  void refuse(std::string code, std::string reason) {
+    if (!refusal_) refusal_ = Decision::refusal(std::move(code), std::move(reason));
+  }
+
+  void refuse_any_in(std::string_view text) {
+    if (!find_handles(text).empty())
+      refuse("handle_misplaced", "a handle stands outside the arguments' values");
+  }
+
+  void open_request_state() {
+    const std::string& text = action_.answers["requestState"].text();
+    const Sealed* state = vault_.find(text);
+    if (state == nullptr || !state->rules.contains(request_state_rule(tool_)))
+      return refuse_any_in(text);
+    opened_.action.answers.set("requestState", state->value.expose());
+  }
+
+  const Sealed* usable(const std::string& handle) {
+    const Sealed* sealed = vault_.find(handle);
+    if (sealed == nullptr) {
+      // The agent is not told which, so that it cannot probe for other sessions' handles.
+      const bool is_foreign = !refusal_ && vault_.store().find(handle).has_value();
+      refuse("handle_invalid",
+             fmt::format("the handle {} {}", handle,
+                         is_foreign ? "belongs to another session" : "was never issued"));
+    } else if (sealed->revoked) {
+      refuse("handle_revoked", fmt::format("the handle {} was revoked", handle));
+    } else if (sealed->has_expired(vault_.time())) {
+      refuse("handle_expired", fmt::format("the handle {} has expired", handle));
+    } else if (ProtectRules rules = rules_allowing(*sealed); rules.empty()) {
+      refuse("handle_misplaced", fmt::format("no rule lets the handle {} go to {}.{}", handle,
+                                             tool_, path_.empty() ? "" : path_[0]));
+    } else {
+      uses_.push_back({handle, std::move(rules)});
+      return sealed;
+    }
+    return nullptr;
+  }
+
+  ProtectRules rules_allowing(const Sealed& sealed) const {
+    ProtectRules rules;
+    for (const ProtectRule& rule : policy_.protect) {
+      const auto is_here = [this](const FieldPath& sink) { return is_within_sink(sink, path_); };
+      if (sealed.rules.contains(rule.key) &&
+          std::ranges::any_of(sink_arguments(rule, tool_), is_here))
+        rules.push_back(&rule);
+    }
+    return rules;
+  }
+
+  void note_joined_word(std::string_view text, TextSpan handle, std::string_view value) {
+    if (value.size() >= kShortestUnmistakable) return;
+    const auto is_space = [&](size_t at) { return std::string_view(" \t\r\n").contains(text[at]); };
+    TextSpan word = handle;
+    while (word.begin > 0 && handle.begin - word.begin < kJoinedReach && !is_space(word.begin - 1))
+      --word.begin;
+    while (word.end < text.size() && word.end - handle.end < kJoinedReach && !is_space(word.end))
+      ++word.end;
+    const std::string_view before = TextSpan{word.begin, handle.begin}.of(text);
+    const std::string_view after = TextSpan{handle.end, word.end}.of(text);
+    if (std::ranges::any_of(before, ascii::is_alphanumeric) ||
+        std::ranges::any_of(after, ascii::is_alphanumeric))
+      opened_.joined_words.emplace_back(fmt::format("{}{}{}", before, value, after));
+  }
+
+  std::string open_text(const std::string& text, const std::vector<TextSpan>& handles) {
+    // Inside a JSON file that is being written back, a value must be spelt as JSON.
+    const bool is_json = Document::from_json(text).has_value();
+    const bool is_http = action_.kind == Action::Kind::http;
+    std::vector<TextEdit> edits;
+    for (const TextSpan& span : handles) {
+      const Sealed* sealed = usable(std::string(span.of(text)));
+      if (sealed == nullptr) return text;
+      TextEdit edit{span, sealed->value.expose()};
+      opened_.values.try_emplace(sealed->handle, sealed->value);
+      if (!edits.empty() && edits.back().end == span.begin)
+        refuse("handle_misplaced", "two handles touch; put a space between them");
+      if (is_json && sealed->is_json && text[span.begin - 1] == '"' &&
+          text[span.begin - 2] != '\\' && text[span.end] == '"') {
+        --edit.begin;
+        ++edit.end;
+      } else if (is_json) {
+        const std::string quoted = Json(edit.text).dump();
+        edit.text = quoted.substr(1, quoted.size() - 2);
+      } else if (is_http && path_[0] == "url") {
+        edit.text = for_url(edit.text);
+      } else if (is_http && path_[0] == "headers" &&
+                 edit.text.find_first_of("\r\n") != std::string::npos) {
+        refuse("handle_misplaced", "the value does not fit in a header");
+      }
+      note_joined_word(text, span, sealed->value.expose());
+      if ((size_ += edit.text.size()) > limits::kServerMessage) {
+        refuse("bad_action", "the handles stand for more than a call may carry");
+        return text;
+      }
+      edits.push_back(std::move(edit));
+    }
+    return with_edits(text, edits);
+  }
+
+  void open_string(Json& value, const Json& schema) {
+    const std::string& text = value.text();
+    if (holds_damaged_handle(text))
+      refuse("handle_invalid", "an argument holds a cut or made-up handle");
+    const std::vector<TextSpan> handles = find_handles(text);
+    if (handles.empty() || refusal_) return;
+    const bool is_alone = handles[0].size() == text.size();
+    std::string real = open_text(text, handles);
+    auto typed =
+        is_alone && !takes_string(schema, input_schema_) ? Json::parse(real) : fail("text");
+    value = typed ? std::move(*typed) : Json(std::move(real));
+  }
+
+  void open_inside(Json& value, const Json& schema) {
+    if (value.is_string()) return open_string(value, schema);
+    const auto step_into = [&](Json& inner, const std::string& name) {
+      path_.push_back(lowercase(name));
+      open_inside(inner, schema_below(schema, name, input_schema_));
+      path_.pop_back();
+    };
+    if (value.is_array()) {
+      for (Json& item : value.edit_items()) step_into(item, "");
+    } else if (value.is_object()) {
+      for (Json::Member& member : value.edit_members()) {
+        refuse_any_in(member.key);
+        // An empty key must not pass for a list's item.
+        step_into(member.value, member.key.empty() ? " " : member.key);
+      }
+    }
+  }
+
+  void check_destinations(const Json& arguments) {
+    if (refusal_) return;
+    const std::vector<std::string> destinations = action_.kind == Action::Kind::http
+                                                      ? std::vector{arguments["url"].text()}
+                                                      : destinations_in(arguments);
+    std::set<const ProtectRule*> satisfied;
+    for (const ProtectRule& rule : policy_.protect) {
+      const auto is_listed = [&](const std::string& destination) {
+        return std::ranges::any_of(*rule.to, [&](const std::string& pattern) {
+          return destination_matches(pattern, destination);
+        });
+      };
+      if (!rule.to || (!destinations.empty() && std::ranges::all_of(destinations, is_listed)))
+        satisfied.insert(&rule);
+    }
+    for (const Use& use : uses_) {
+      if (std::ranges::any_of(use.rules,
+                              [&](const ProtectRule* rule) { return satisfied.contains(rule); }))
+        continue;
+      refuse("handle_misplaced", fmt::format("the handle {} may go only to {}, and the call {}",
+                                             use.handle, join(*use.rules[0]->to, ", "),
+                                             destinations.empty() ? "names no destination"
+                                                                  : "names another destination"));
+      refusal_->rule = use.rules[0]->where;
+      return;
+    }
+  }
+
+  const Action& action_;
+  std::string tool_;
+  const Json& input_schema_;
+  const Policy& policy_;
+  SessionVault& vault_;
+  FieldPath path_;
+  std::vector<Use> uses_;
+  size_t size_ = 0;
+  OpenedAction opened_;
+  std::optional<Decision> refusal_;
+};
+
+}  // namespace
+
+std::vector<Secret> OpenedAction::sent_values() const {
+  std::vector<Secret> all = joined_words;
+  for (const auto& [handle, value] : values) all.push_back(value);
+  return all;
+}
+
+std::string with_handles_back(std::string_view text, const OpenedAction& opened) {
+  HeldValues held;
+  std::vector<std::string_view> handles;
+  for (const auto& [handle, value] : opened.values) {
+    held.add(value, handles.size());
+    handles.push_back(handle);
+  }
+  std::vector<HeldMatch> matches = held.find(text);
+  merge_overlaps(matches);
+  return spliced(text, matches, [&](const HeldMatch& match) { return handles[match.id]; });
+}
+
+bool mentions_handle(const Action& action) {
+  bool found = false;
+  for_each_string(action.to_json(), [&](const std::string& text) {
+    found = found || !find_handles(text).empty() || holds_damaged_handle(text);
+  });
+  return found;
+}
+
+std::expected<OpenedAction, Decision> open_handles(const Action& action, const Json& input_schema,
+                                                   const Policy& policy, SessionVault& vault) {
+  return HandleOpener(action, input_schema, policy, vault).open();
+}
+
+}  // namespace clawgate

@@ -1,0 +1,34 @@
+// The reading boundary: all that a sink sends back passes through here before the agent sees it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "policy/action.h"
+#include "policy/policy.h"
+#include "vault/vault.h"
+
+namespace clawgate {
+
+// The call that brought a message about.
+struct SinkCall {
+  // As the agent wrote it.
+  Action action;
+  // What its handles stood for.
+  std::vector<Secret> sent_values;
+  // Other tools that the message could be about. Their rules apply too.
+  std::vector<std::string> other_tools;
+};
+
+// The name that `protect` rules know an action by: a tool's own, or "http".
+std::string protected_name(const Action& action);
+
+// Rewrites an MCP reply, notification or server request, and saves the new handles. A message that
+// needs no change keeps its bytes. Gives the fields for the log: what was sealed, released and
+// flagged. When it throws, the message must not be passed on.
+Json seal_message(Json& message, const Policy& policy, const SinkCall& call, SessionVault& vault);
+
+// For a server's list of resources, which belongs to no tool but may be named after sealed values.
+void seal_listing(Json& item, const Policy& policy, SessionVault& vault);
+
+}  // namespace clawgate

@@ -1,0 +1,125 @@
+// The sealed values of each session, kept in memory in step with the database. Within a session one
+// value has one handle.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <shared_mutex>
+#include <unordered_map>
+
+#include "policy/protection.h"
+#include "scan/held_values.h"
+#include "store/caller.h"
+#include "vault/handle_store.h"
+
+namespace clawgate {
+
+using ProtectRules = std::vector<const ProtectRule*>;
+
+// The kind in the handle of a result that is sealed whole.
+inline constexpr std::string_view kRecordKind = "result";
+
+// What stands among the rules of a sealed `requestState`.
+std::string request_state_rule(const std::string& tool);
+
+// False for a value that is too short or too common to be recognized when it comes back.
+bool is_watchable(const Secret& value);
+
+// A place where a sealed value turns up again.
+struct Echo : TextSpan {
+  // False for the start of a long value.
+  bool whole = true;
+  // Null for a value of another session, and for a part of a value.
+  const Sealed* source = nullptr;
+  // The keys of the rules that sealed it.
+  const std::set<std::string>* rules = nullptr;
+};
+
+class Vault {
+ public:
+  explicit Vault(Database& database) : store_(database) {}
+
+  HandleStore& store() { return store_; }
+
+ private:
+  friend class SessionVault;
+
+  struct Session {
+    std::mutex mutex;
+    int64_t revision = 0;
+    // A deque, since the indexes point into it.
+    std::deque<Sealed> values;
+    std::unordered_map<std::string_view, size_t> by_handle;
+    std::unordered_map<std::string_view, size_t> by_value;
+    HeldValues held;
+    uint64_t last_used = 0;
+  };
+
+  std::shared_ptr<Session> session(const std::string& id);
+  void follow_sent_values(int64_t revision);
+
+  HandleStore store_;
+  std::mutex sessions_mutex_;
+  std::map<std::string, std::shared_ptr<Session>> sessions_;
+  uint64_t uses_ = 0;
+
+  // The values that any session has sent to a sink, and their parts.
+  std::shared_mutex sent_mutex_;
+  int64_t sent_revision_ = 0;
+  std::set<std::string> sent_handles_;
+  std::deque<std::set<std::string>> sent_rules_;
+  HeldValues sent_;
+};
+
+// One session's values, up to date and locked for as long as this lives. What is sealed through it
+// counts only once save() has returned. Do not suspend, or make another, while holding one.
+class SessionVault {
+ public:
+  SessionVault(Vault& vault, const Caller& caller, Millis time);
+  SessionVault(const SessionVault&) = delete;
+  ~SessionVault();
+
+  const Sealed* find(std::string_view handle) const;
+  // This session's values and all that were sent to a sink. They may overlap.
+  std::vector<Echo> echoes(const Readings& text) const;
+  bool watches_nothing() const;
+  bool has_handles() const { return !session_->values.empty(); }
+
+  // Gives the value's handle, which from now on also opens where these rules say. Throws Failure
+  // when the session is full.
+  const std::string& seal(std::string_view value, std::string_view kind, const ProtectRules& rules,
+                          bool is_json = false);
+  // The handle for a text in which a sealed value came back. It opens only if the text is
+  // `source` in another case or spacing.
+  const std::string& seal_echo(std::string_view text, const Sealed* source, bool is_json = false);
+  // The handle for a server's `requestState`, which opens only as that, and for the same tool.
+  const std::string& seal_request_state(std::string_view text, const std::string& tool);
+  // The agent wrote this text, so the sealed values in it are no secret from it.
+  void mark_known(std::string_view text);
+  // The text is about to reach a sink.
+  void mark_sent(std::string_view text);
+  void save();
+
+  // How often a value has become watched since this was made.
+  size_t newly_watched() const { return newly_watched_; }
+  HandleStore& store() { return vault_.store_; }
+  const Caller& caller() const { return caller_; }
+  Millis time() const { return time_; }
+
+ private:
+  size_t index_of(std::string_view value, std::string_view kind, bool is_json);
+  size_t add(Sealed sealed);
+  void watch(size_t index, Sealed::Watch watch);
+
+  Vault& vault_;
+  const Caller& caller_;
+  Millis time_;
+  std::shared_ptr<Vault::Session> session_;
+  std::unique_lock<std::mutex> lock_;
+  std::set<size_t> unsaved_;
+  size_t newly_watched_ = 0;
+};
+
+}  // namespace clawgate

@@ -1,0 +1,93 @@
+#include "vault/vault_key.h"
+
+#include <fcntl.h>
+#include <openssl/evp.h>
+#include <sys/file.h>
+
+#include <memory>
+
+#include "base/crypto.h"
+#include "base/files.h"
+#include "base/json.h"
+
+namespace clawgate {
+namespace {
+
+constexpr int kVaultKeyFormat = 1;
+constexpr size_t kKeySize = 32;
+constexpr size_t kNonceSize = 12;
+constexpr size_t kTagSize = 16;
+
+const unsigned char* cipher_bytes(std::string_view bytes) {
+  return reinterpret_cast<const unsigned char*>(bytes.begin());
+}
+
+// Turns `data` into its ciphertext and writes `tag`, or the other way round and checks `tag`.
+bool run_gcm(bool encrypts, const Secret& key, std::string_view nonce, std::string_view binding,
+             std::string& data, std::string& tag) {
+  const std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)> owner(EVP_CIPHER_CTX_new(),
+                                                                              EVP_CIPHER_CTX_free);
+  EVP_CIPHER_CTX* context = owner.get();
+  auto* bytes = reinterpret_cast<unsigned char*>(data.data());
+  int size = 0;
+  return EVP_CipherInit(context, EVP_aes_256_gcm(), cipher_bytes(key.expose()), cipher_bytes(nonce),
+                        encrypts ? 1 : 0) == 1 &&
+         EVP_CipherUpdate(context, nullptr, &size, cipher_bytes(binding),
+                          static_cast<int>(binding.size())) == 1 &&
+         EVP_CipherUpdate(context, bytes, &size, bytes, static_cast<int>(data.size())) == 1 &&
+         (encrypts ||
+          EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_GCM_SET_TAG, kTagSize, tag.data()) == 1) &&
+         EVP_CipherFinal(context, bytes + size, &size) == 1 &&
+         (!encrypts ||
+          EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_GCM_GET_TAG, kTagSize, tag.data()) == 1);
+}
+
+}  // namespace
+
+void VaultKey::load() {
+  std::call_once(loaded_, [this] {
+    const std::string path = folder_ + "/vault.key";
+    or_throw(make_private_folder(folder_));
+    const FileDescriptor lock(open(folder_.c_str(), O_RDONLY | O_CLOEXEC));
+    flock(lock.get(), LOCK_EX);
+    if (!path_exists(path)) {
+      const Json file =
+          Json::object({{"v", kVaultKeyFormat}, {"key", to_base64(random_bytes(kKeySize))}});
+      or_throw(replace_file(path, file.line() + "\n"));
+    }
+    const Json file = Json::parse(or_throw(read_file(path))).value_or(Json());
+    const Secret key(from_base64(file["key"].text()).value_or(""));
+    if (file["v"].integer() != kVaultKeyFormat || key.expose().size() != kKeySize) {
+      throw Failure("{} is damaged or from a newer Clawgate; removing it voids every handle", path);
+    }
+    cipher_key_ = Secret(hmac_sha256(key, "cipher"));
+    hash_key_ = Secret(hmac_sha256(key, "hash"));
+  });
+}
+
+std::string VaultKey::encrypt(const Secret& value, std::string_view binding) {
+  load();
+  const std::string nonce = random_bytes(kNonceSize);
+  std::string data = value.expose();
+  std::string tag(kTagSize, '\0');
+  if (!run_gcm(true, cipher_key_, nonce, binding, data, tag)) throw Failure("encryption failed");
+  return to_base64(nonce + data + tag);
+}
+
+std::optional<Secret> VaultKey::decrypt(std::string_view text, std::string_view binding) {
+  load();
+  const std::string bytes = from_base64(text).value_or("");
+  if (bytes.size() < kNonceSize + kTagSize) return std::nullopt;
+  std::string data = bytes.substr(kNonceSize, bytes.size() - kNonceSize - kTagSize);
+  std::string tag = bytes.substr(bytes.size() - kTagSize);
+  if (!run_gcm(false, cipher_key_, bytes.substr(0, kNonceSize), binding, data, tag))
+    return std::nullopt;
+  return Secret(std::move(data));
+}
+
+std::string VaultKey::fingerprint(std::string_view bytes) {
+  load();
+  return to_hex(hmac_sha256(hash_key_, bytes));
+}
+
+}  // namespace clawgate
