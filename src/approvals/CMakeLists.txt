@@ -1,1 +1,1 @@
-clawgate_folder(approvals USES clawgate_audit)
+clawgate_folder(approvals USES clawgate_vault)

@@ -25,12 +25,14 @@ std::string_view name_of(Approval::Status status) {
 }
 
 Approval Approval::from_row(const Json& row) {
+  const Json action = or_throw(Json::parse(row["action"].text()));
   return {.id = row["id"].text(),
           .digest = row["digest"].text(),
           .agent = row["agent"].text(),
           .session = row["session"].text(),
           .door = row["door"].text(),
-          .action = or_throw(Json::parse(row["action"].text())),
+          .action = action,
+          .real_action = action,
           .type = row["type"].text(),
           .reason = row["reason"].text(),
           .rule = row["rule"].text(),
@@ -49,7 +51,7 @@ Json Approval::to_json() const {
                        {"id", id},
                        {"status", name_of(status)},
                        {"note", note},
-                       {"action", action},
+                       {"action", real_action},
                        {"agent", agent},
                        {"session", session},
                        {"door", door},
@@ -91,7 +93,7 @@ std::optional<FileAnswer> answer_in_file(const std::string& state_folder,
                          path));
     return std::nullopt;
   }
-  if (file->has("action") && (*file)["action"] != approval.action) {
+  if (file->has("action") && (*file)["action"] != approval.real_action) {
     return FileAnswer{
         Approval::Status::denied,
         "The action was edited in the approval's file, which cannot change what runs."};

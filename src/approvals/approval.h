@@ -20,7 +20,10 @@ struct Approval {
   std::string agent;
   std::string session;
   std::string door;
+  // As the agent wrote it.
   Json action;
+  // For the operator only: while it is pending, with the real value in place of each handle.
+  Json real_action;
   std::string type;
   std::string reason;
   std::string rule;

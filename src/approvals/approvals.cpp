@@ -1,6 +1,7 @@
 #include "approvals/approvals.h"
 
 #include "base/crypto.h"
+#include "vault/plain_values.h"
 
 namespace clawgate {
 namespace {
@@ -31,7 +32,11 @@ AuditEntry answer_entry(const Approval& approval) {
 
 std::optional<Approval> Approvals::stored(const std::string& id) {
   const auto row = database_.row("SELECT * FROM approvals WHERE id = ?", {id});
-  return row ? std::optional(Approval::from_row(*row)) : std::nullopt;
+  if (!row) return std::nullopt;
+  Approval approval = Approval::from_row(*row);
+  if (approval.status == Status::pending)
+    approval.real_action = with_real_values(approval.action, approval.agent, handles_);
+  return approval;
 }
 
 // Only the first answer counts; a later one leaves `approval` as the first made it.

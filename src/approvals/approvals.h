@@ -9,6 +9,7 @@
 #include "approvals/approval.h"
 #include "approvals/grants.h"
 #include "audit/audit_log.h"
+#include "vault/handle_store.h"
 
 namespace clawgate {
 
@@ -49,6 +50,7 @@ class Approvals {
 
   Database& database_;
   AuditLog& log_;
+  HandleStore handles_{database_};
 };
 
 // The prompting decision, turned into the denial that a denied or expired approval means.

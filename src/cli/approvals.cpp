@@ -19,7 +19,7 @@ struct Inbox {
 void print_approval(const Approval& approval) {
   print_line(fmt::format("{}  from {}, {} left", approval.id, approval.agent,
                          duration_text((approval.expires - now()) / kSecond * kSecond)));
-  for (const auto& [key, value] : approval.action.members()) {
+  for (const auto& [key, value] : approval.real_action.members()) {
     if (key != "arguments") {
       print_line(fmt::format("  {}: {}", key, value.is_string() ? value.text() : value.line()));
       continue;

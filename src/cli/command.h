@@ -69,5 +69,6 @@ Commands log_commands();
 Commands init_commands();
 Commands policy_commands();
 Commands key_commands();
+Commands handle_commands();
 
 }  // namespace clawgate

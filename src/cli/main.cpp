@@ -16,6 +16,7 @@ int main(int argc, char** argv) {
            init_commands,
            policy_commands,
            key_commands,
+           handle_commands,
        }) {
     for (Command& command : group()) commands.push_back(std::move(command));
   }

@@ -2,6 +2,7 @@
 
 #include "approvals/request_digest.h"
 #include "base/crypto.h"
+#include "gate/sealing.h"
 #include "gate/server_requests.h"
 #include "store/usage.h"
 
@@ -78,22 +79,31 @@ Task<Decision> Executor::admit(const Request& request, const Target& target,
 
 Task<Outcome> Executor::perform(const Request& request, const Target& target, Decision decision) {
   const std::string& server = target.route.origin.server;
-  const Permit permit(request.action);
+  co_await note_sending(state_, request, target);
+  const Permit permit(target.real_action(request));
   McpReply reply = co_await target.route.upstream->perform(
-      permit, target.route.method, guarded_requester(state_, request, server));
+      permit, target.route.method, guarded_requester(state_, request, target));
   Outcome outcome{std::move(decision)};
   Decision logged = outcome.decision;
   if (!reply) {
     outcome.decision = failure_of(reply.error(), server);
     logged.reason = outcome.decision.reason;
   }
+  Json details = Json::object();
   try {
-    state_.record("outcome", request, logged, Json::object({{"outcome", outcome_word(reply)}}));
+    if (reply) details = co_await seal_reply(state_, request, target, *reply);
+  } catch (const std::exception& error) {
+    report(error.what());
+    outcome.decision = Decision::refusal("result_withheld", error.what());
+    details.set("withheld", error.what());
+  }
+  try {
+    state_.record("outcome", request, logged, details.set("outcome", outcome_word(reply)));
   } catch (const Failure& failure) {
     // The effect has happened, and hiding its result would invite a second one.
     report(failure.what());
   }
-  if (!reply) co_return outcome;
+  if (outcome.decision.blocks()) co_return outcome;
   if (mcp::needs_input(*reply)) {
     if (auto denial =
             co_await refusal_of_input_requests(state_, request, server, (*reply)["result"]))

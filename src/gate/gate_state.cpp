@@ -1,5 +1,7 @@
 #include "gate/gate_state.h"
 
+#include "vault/plain_values.h"
+
 namespace clawgate {
 
 GateState::GateState(const std::string& state_folder, const std::string& policy_source)
@@ -16,6 +18,7 @@ void GateState::record(std::string event, const Request& request, const Decision
   for (const auto& [key, value] : details.members()) {
     if (!value.is_string() || !value.text().empty()) entry.details.set(key, value);
   }
+  redact_sealed_values(entry, SessionVault(vault, request.caller, now()));
   log.append(entry);
 }
 

@@ -10,6 +10,7 @@
 #include "gate/signing_keys.h"
 #include "sinks/mcp/servers.h"
 #include "store/identities.h"
+#include "vault/vault.h"
 
 namespace clawgate {
 
@@ -40,10 +41,13 @@ struct GateState {
   Database database;
   Identities identities{database};
   Approvals approvals{database, log};
+  Vault vault{database};
   SigningKeys keys;
   McpServers servers{database, log};
   // Calls whose server asked for more input, and that may therefore be sent once more.
   RecentKeys continuations;
+  // For each server, the tools of the calls that it has not yet answered.
+  std::map<std::string, std::vector<std::weak_ptr<std::string>>> tools_under_way;
   // The digests of denied requests.
   RecentKeys denials;
   // For each pending approval, the last request that began to wait for it.

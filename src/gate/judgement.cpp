@@ -1,6 +1,7 @@
 #include "gate/judgement.h"
 
 #include "approvals/request_digest.h"
+#include "gate/sealing.h"
 #include "policy/assess.h"
 
 namespace clawgate {
@@ -33,15 +34,19 @@ Task<Target> find_target(GateState& state, const Request& request, Performer per
   } else if (request.action.kind == Action::Kind::http && performer == Performer::executor) {
     target.obstacle = Decision::refusal("no_sink", "the gateway does not perform HTTP requests");
   }
+  examine_handles(state, request, performer, target);
   co_return target;
 }
 
 Decision judge(GateState& state, const Request& request, const Target& target) {
   if (state.identities.has_ended(request.caller.session))
     return Decision::refusal("session_ended", "the session has been ended");
-  Decision decision =
-      assess(*state.policy.get(), state.surroundings, request.action, target.route.origin);
-  if (target.obstacle && !decision.blocks()) return *target.obstacle;
+  Decision decision = assess(*state.policy.get(), state.surroundings, request.action,
+                             target.route.origin, target.opened ? &target.opened->action : nullptr);
+  // A condition that an unopened handle fails would hide the real fault.
+  if (target.obstacle && (!decision.blocks() || decision.code == "condition_failed"))
+    return *target.obstacle;
+  decision = with_handles_back(std::move(decision), target);
   return Grants(state.database).lift(request.caller, std::move(decision));
 }
 

@@ -3,17 +3,25 @@
 #pragma once
 
 #include "gate/gate_state.h"
+#include "vault/opening.h"
 
 namespace clawgate {
 
 enum class Performer { executor, runtime };
 
 struct Target {
+  // What is judged and sent. It may hold sealed values, so never log it or show it to the agent.
+  const Action& real_action(const Request& request) const {
+    return opened ? opened->action : request.action;
+  }
+
   // "mcp:SERVER", or "runtime".
   std::string sink;
   McpRoute route;
   // Why the action cannot be performed, whatever the policy says.
   std::optional<Decision> obstacle;
+  // Only for the executor, and an action that has handles.
+  std::optional<OpenedAction> opened;
 };
 
 Task<Target> find_target(GateState& state, const Request& request, Performer performer);

@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "policy/assess.h"
 #include "policy/decide.h"
+#include "vault/schemas.h"
+#include "vault/seal.h"
 
 namespace clawgate {
 namespace {
@@ -38,7 +40,7 @@ class Offer {
 
 }  // namespace
 
-Json::Array offered_items(GateState& state, const Caller& /*caller*/, mcp::Era era,
+Json::Array offered_items(GateState& state, const Caller& caller, mcp::Era era,
                           mcp::ListIndex list) {
   const Offer offer(state);
   Json::Array items;
@@ -48,9 +50,15 @@ Json::Array offered_items(GateState& state, const Caller& /*caller*/, mcp::Era e
       if (!offer.includes(*upstream, list, item)) continue;
       if (list == mcp::kTools || list == mcp::kPrompts)
         item.set("name", upstream->catalogue().exposed_name(item["name"].text()));
+      if (list == mcp::kTools) fit_tool_to_handles(item, *state.policy.get());
       if (seen.insert(item[mcp::kLists[list].identity].text()).second)
         items.push_back(std::move(item));
     }
+  }
+  if (list == mcp::kResources) {
+    SessionVault vault(state.vault, caller, now());
+    for (Json& item : items) seal_listing(item, *state.policy.get(), vault);
+    vault.save();
   }
   return items;
 }
@@ -58,6 +66,8 @@ Json::Array offered_items(GateState& state, const Caller& /*caller*/, mcp::Era e
 std::string offered_instructions(GateState& state, const Caller& /*caller*/, mcp::Era era) {
   const Offer offer(state);
   std::vector<std::string> parts;
+  if (const auto text = handle_instructions(*state.policy.get()); !text.empty())
+    parts.emplace_back(text);
   for (const auto& upstream : state.servers.all(era)) {
     const std::string text = upstream->catalogue().instructions();
     const auto is_offered = [&](const Json& tool) {

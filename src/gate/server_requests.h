@@ -2,13 +2,14 @@
 // named like `mail_sampling/createMessage`.
 #pragma once
 
-#include "gate/gate_state.h"
+#include "gate/judgement.h"
 
 namespace clawgate {
 
-// Stands between the server and the request's own requester, and lets pass what the policy allows.
+// Stands between the server and the request's own requester, and lets pass, sealed, what the policy
+// allows.
 std::shared_ptr<McpRequester> guarded_requester(GateState& state, const Request& request,
-                                                const std::string& server);
+                                                const Target& target);
 
 // The first denial among the requests of an `input_required` result.
 Task<std::optional<Decision>> refusal_of_input_requests(GateState& state, const Request& request,

@@ -16,8 +16,9 @@ ApiAnswer answer_with(Decision decision) {
     decision.tier = Tier::allow;
     return {200, decision.json_for_agent()};
   }
-  const bool upstream_failed =
-      decision.code == "server_unavailable" || decision.code == "outcome_unknown";
+  const bool upstream_failed = decision.code == "server_unavailable" ||
+                               decision.code == "outcome_unknown" ||
+                               decision.code == "result_withheld";
   return {decision.code == "approval_expired" ? 408
           : upstream_failed                   ? 502
                                               : 403,
