@@ -18,6 +18,39 @@ tools:
   script: allow
   code_execution: prompt
 
+cli:
+  action_types:
+    filesystem_read: allow
+    git_safe: allow
+    filesystem_write: allow
+    git_local: allow
+    project_run: allow
+    lang_exec: allow
+    package_install: allow
+    cloud_read: allow
+    container_read: allow
+    database_read: allow
+    filesystem_delete: allow
+    git_write: prompt
+    git_discard: prompt
+    network_outbound: prompt
+    process_signal: prompt
+    container: prompt
+    database: prompt
+    git_history_rewrite: prompt
+    network_write: prompt
+    secret_read: prompt
+    package_publish: prompt
+    cloud_write: prompt
+    cloud_destroy: prompt
+    privileged: prompt
+    system_change: prompt
+    filesystem_elsewhere: prompt
+    unknown: prompt
+    obfuscated: deny
+    secret_leak: deny
+    wipe: deny
+
 http:
   hosts:
     "*": prompt

@@ -18,6 +18,39 @@ tools:
   script: deny
   code_execution: deny
 
+cli:
+  action_types:
+    filesystem_read: allow
+    git_safe: allow
+    filesystem_write: prompt
+    git_local: prompt
+    project_run: prompt
+    lang_exec: prompt
+    package_install: prompt
+    cloud_read: prompt
+    container_read: prompt
+    database_read: prompt
+    git_write: prompt
+    git_discard: prompt
+    network_outbound: prompt
+    process_signal: prompt
+    container: prompt
+    database: prompt
+    filesystem_delete: deny
+    git_history_rewrite: deny
+    network_write: deny
+    secret_read: deny
+    package_publish: deny
+    cloud_write: deny
+    cloud_destroy: deny
+    privileged: deny
+    system_change: deny
+    filesystem_elsewhere: deny
+    unknown: deny
+    obfuscated: deny
+    secret_leak: deny
+    wipe: deny
+
 http:
   hosts:
     "*": deny

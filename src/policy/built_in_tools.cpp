@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "policy/command_rules.h"
 #include "policy/host_rules.h"
 #include "policy/tool_rules.h"
 
@@ -25,23 +26,6 @@ Decision strictest_part(std::vector<Decision> parts) {
   for (size_t i = 1; i < parts.size(); ++i)
     decision = stricter(std::move(decision), std::move(parts[i]));
   if (!subjects.empty()) decision.grant_subject = subjects[0].empty() ? "" : join(subjects, "; ");
-  return decision;
-}
-
-Decision decide_unclassified(const Policy& policy, const std::string& command) {
-  Decision decision =
-      Decision::by_rule(policy.default_tier, "unknown", "no rule covers it, so by default it");
-  decision.grant_subject = "exactly: " + command;
-  return decision;
-}
-
-Decision decide_file_effect(const Policy& policy, const shell::Effect& effect) {
-  if (effect.type == ActionType::guard_tampering)
-    return Decision::refusal("own_files", effect.reason);
-  Decision decision =
-      Decision::by_rule(policy.default_tier, std::string(shell::name_of(effect.gravest())),
-                        effect.reason + ", which");
-  decision.grant_subject = "exactly: " + effect.reason;
   return decision;
 }
 
@@ -84,8 +68,9 @@ class BuiltInCall {
   }
 
   void add_contents() {
-    for (const std::string& command : call_.commands) {
-      Decision part = decide_unclassified(policy_, command);
+    for (size_t i = 0; i < call_.commands.size(); ++i) {
+      const std::string& command = call_.commands[i];
+      Decision part = strictest_part(decide_command(policy_, command, facts_.command_parts.at(i)));
       // A tier given to the shell by name beats the command's type, but not the built-in guards.
       if (fixed_ != nullptr && part.code != "own_files") {
         part = Decision::by_rule(*fixed_, part.type, "the tool " + call_.name);
@@ -94,7 +79,7 @@ class BuiltInCall {
       parts_.push_back(std::move(part));
     }
     for (const shell::Effect& effect : facts_.file_effects) {
-      if (!is_ordinary_file_use(effect)) parts_.push_back(decide_file_effect(policy_, effect));
+      if (!is_ordinary_file_use(effect)) parts_.push_back(decide_by_type(policy_, effect));
     }
     const auto removes = [](const FileUse& use) { return use.access == shell::Access::remove; };
     if (call_.name != "delete" && std::ranges::any_of(call_.files, removes)) {

@@ -54,7 +54,7 @@ void gather_tool_facts(const Policy& policy, const Surroundings& surroundings, c
 
 void gather_effects(const Policy& policy, const Surroundings& surroundings, const Action& action,
                     Facts& facts) {
-  if (facts.call.files.empty()) return;
+  if (facts.call.files.empty() && facts.call.commands.empty()) return;
   shell::Surroundings around =
       shell::gather_surroundings(real_path(with_home_expanded(action.cwd), surroundings.cwd),
                                  policy.files, surroundings.own_folders);
@@ -62,6 +62,9 @@ void gather_effects(const Policy& policy, const Surroundings& surroundings, cons
   around.cwd = real_path(with_home_expanded(facts.call.workdir), around.cwd);
   for (const auto& [access, path] : facts.call.files) {
     facts.file_effects.push_back(shell::effect_of(access, path, around));
+  }
+  for (const std::string& command : facts.call.commands) {
+    facts.command_parts.push_back(shell::classify(command, around, policy.cli.programs.get()));
   }
 }
 

@@ -9,6 +9,7 @@
 #include "policy/action.h"
 #include "policy/host_tools.h"
 #include "policy/policy.h"
+#include "shell/classify.h"
 
 namespace clawgate {
 
@@ -39,6 +40,8 @@ struct Facts {
   NormalizedCall call;
   // One for each of the call's files.
   std::vector<shell::Effect> file_effects;
+  // One list for each of the call's commands.
+  std::vector<std::vector<shell::Part>> command_parts;
   // The first of Clawgate's own files that an argument names, or empty.
   std::string own_path_named;
   // For each argument that a rule wants `under` a folder: every real path that it could mean.

@@ -14,10 +14,14 @@
 #include "policy/decision.h"
 #include "policy/protection.h"
 #include "policy/tool_verbs.h"
+#include "shell/effect.h"
 
 namespace clawgate {
 
 class HeldValues;
+namespace shell {
+class ProgramRules;
+}
 
 using NamedSecrets = std::vector<std::pair<std::string, Secret>>;
 
@@ -76,6 +80,14 @@ struct AutoClassify {
   std::map<ToolEffect, TierRule> effects;
 };
 
+struct CommandRules {
+  std::map<shell::ActionType, TierRule> action_types;
+  // By the words that a command starts with.
+  std::map<std::vector<std::string>, TierRule> prefixes;
+  // The user's own programs; null when there are none.
+  std::shared_ptr<const shell::ProgramRules> programs;
+};
+
 struct Policy {
   // A file's path or a preset's name.
   std::string source;
@@ -103,6 +115,7 @@ struct Policy {
   std::map<std::string, ToolRule> mcp;
   std::map<std::string, HostRule> hosts;
   AutoClassify auto_classify;
+  CommandRules cli;
   std::vector<ProtectRule> protect;
   ScanSettings scan;
 };

@@ -85,6 +85,7 @@ constexpr PolicySection kPolicySections[] = {
     {"servers", read_servers, false},
     {"tools", read_tools, true},
     {"mcp", read_mcp, true},
+    {"cli", read_cli, true},
     {"http", read_http, true},
     {"auto_classify", read_auto_classify, true},
     {"protect", read_protect, false},

@@ -65,6 +65,7 @@ struct PolicyReader {
 // One function for each section. A key that is read again replaces the earlier one.
 void read_servers(const Yaml& section, const PolicyReader& reader);
 void read_tools(const Yaml& section, const PolicyReader& reader);
+void read_cli(const Yaml& section, const PolicyReader& reader);
 void read_http(const Yaml& section, const PolicyReader& reader);
 void read_protect(const Yaml& section, const PolicyReader& reader);
 void read_scan(const Yaml& section, const PolicyReader& reader);

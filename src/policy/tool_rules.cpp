@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "policy/sql_arguments.h"
 #include "scan/handle_text.h"
 
 namespace clawgate {
@@ -107,6 +108,30 @@ Decision decide_unnamed(const Policy& policy, const ToolOrigin& origin, ToolEffe
   return *hinted > named ? stricter(std::move(by_name), std::move(by_hint)) : by_name;
 }
 
+// A name such as `query` or `execute_sql` says less than the SQL that the tool is given.
+Decision with_sql_considered(const Policy& policy, const ToolOrigin& origin, bool has_rule,
+                             const Json& arguments, Decision decision) {
+  const bool reads_by_name = effect_of_name(origin.own_name) == ToolEffect::read;
+  if (has_rule && !reads_by_name) return decision;
+  const auto sql = sql_in_arguments(origin.own_name, arguments);
+  if (!sql) return decision;
+  if (sql->type == shell::ActionType::database_read) {
+    const bool is_lifted = !has_rule && decision.tier == Tier::prompt &&
+                           only_runs_sql(origin.own_name) &&
+                           policy.auto_classify.effects.contains(ToolEffect::read);
+    return is_lifted ? decide_effect(policy, ToolEffect::read, "SQL that only reads") : decision;
+  }
+  const auto rule = policy.cli.action_types.find(shell::ActionType::database);
+  const bool has_tier = rule != policy.cli.action_types.end();
+  if (has_rule && !has_tier) return decision;
+  const std::string what = sql->reason + ", which";
+  Decision change = has_tier ? Decision::by_rule(rule->second, "", what)
+                             : decide_effect(policy, ToolEffect::deletion, what);
+  change.type = shell::name_of(sql->type);
+  change.grant_subject = decision.grant_subject + " and SQL that changes a database";
+  return stricter(std::move(change), std::move(decision));
+}
+
 // Only the executor knows what a handle stands for, and it will judge the call again.
 bool is_left_to_executor(const Requirement& requirement, const Facts& facts,
                          const Json& arguments) {
@@ -152,14 +177,15 @@ Decision decide_tool(const Policy& policy, const Facts& facts, const std::string
   const ToolEffect effect = effect_of_name(facts.origin.own_name);
   std::optional<Decision> decision;
   // A rule in another letter case can tighten, but cannot allow a tool that it does not name.
-  if (best_matches(policy.mcp, tool, false).empty())
-    decision = decide_unnamed(policy, facts.origin, effect);
+  const bool has_rule = !best_matches(policy.mcp, tool, false).empty();
+  if (!has_rule) decision = decide_unnamed(policy, facts.origin, effect);
   for (const ToolRule* rule : rules_matching(policy.mcp, tool)) {
     Decision next = apply_rule(*rule, facts, tool, effect, arguments);
     decision = decision ? stricter(std::move(*decision), std::move(next)) : std::move(next);
   }
   decision->grant_subject = fmt::format("the tool {}, with any arguments", tool);
-  return std::move(*decision);
+  if (arguments == nullptr || decision->tier == Tier::deny) return std::move(*decision);
+  return with_sql_considered(policy, facts.origin, has_rule, *arguments, std::move(*decision));
 }
 
 }  // namespace clawgate

@@ -54,8 +54,14 @@ struct Effect {
   // `filesystem_elsewhere`.
   std::optional<ActionType> also;
   std::string reason;
+  // The line cannot be parsed or resolved here, so no policy can allow it unasked.
+  bool unresolved = false;
 
   ActionType gravest() const { return also && *also > type ? *also : type; }
 };
+
+inline Effect unresolved(std::string reason) {
+  return {ActionType::unknown, {}, std::move(reason), true};
+}
 
 }  // namespace clawgate::shell

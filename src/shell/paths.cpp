@@ -44,7 +44,8 @@ class Place {
     if (is_credential()) return effect(secret_read, "reads the credentials in");
     const bool above_secrets = names_.holds("credentials") || names_.holds_path(around_.home) ||
                                is_own(around_.own_state, true);
-    if (tree && above_secrets) return effect(secret_read, "reads the credentials below");
+    if (tree && above_secrets && !names_.is_exactly("public"))
+      return effect(secret_read, "reads the credentials below");
     return effect(filesystem_read, "reads");
   }
 
@@ -142,6 +143,12 @@ Effect effect_of(Access access, std::string_view path, const Surroundings& aroun
   if (written == destination) return effect;
   Effect by_name = effect_at(written, false);
   return by_name.gravest() > effect.gravest() ? by_name : effect;
+}
+
+bool is_workplace(const std::string& path, const Surroundings& around) {
+  // The last name may be a link out, as a virtual environment's programs are.
+  const std::string place = destination_of(Access::remove, path, around);
+  return is_within(place, around.project) || is_scratch(place, around);
 }
 
 bool is_system_path(std::string_view path) {

@@ -25,6 +25,8 @@ struct Surroundings {
   std::vector<std::string> own_state;
   // Where an absolute path leads. When unset, no path is a link.
   std::function<std::string(const std::string&)> follow_links;
+  // When unset, nothing is taken to exist.
+  std::function<bool(const std::string&)> exists;
 };
 
 // Looks at the disk and the environment; everything else in this folder is pure. The project is the
@@ -39,6 +41,9 @@ enum class Access { list, read, read_tree, write, write_tree, remove };
 // filesystem_read, _write or _delete with no `also`. Others give secret_read, system_change or
 // guard_tampering, or are also filesystem_elsewhere or wipe.
 Effect effect_of(Access access, std::string_view path, const Surroundings& around);
+
+// Whether an absolute path leads into the project or scratch space.
+bool is_workplace(const std::string& path, const Surroundings& around);
 
 // Whether a normal path belongs to the operating system.
 bool is_system_path(std::string_view path);

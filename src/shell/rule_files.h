@@ -10,6 +10,8 @@
 namespace clawgate {
 
 std::span<const EmbeddedFile> shell_rule_files();
+// Those of rules/shell/programs.
+std::span<const EmbeddedFile> shell_program_files();
 
 inline Yaml parse_shell_rule_file(std::string_view name) {
   return or_throw(Yaml::parse(find_embedded(shell_rule_files(), name)->bytes, name));

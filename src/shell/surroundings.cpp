@@ -32,6 +32,7 @@ Surroundings gather_surroundings(std::string_view cwd, std::vector<std::string> 
       .own_files = std::move(own_files),
       .own_state = std::move(own_state),
       .follow_links = [](const std::string& path) { return real_path(path, "/"); },
+      .exists = path_exists,
   };
   if (auto folder = environment("TMPDIR")) around.scratch.push_back(std::move(*folder));
   around.own_files.push_back(program_path());

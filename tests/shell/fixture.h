@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "shell/paths.h"
+#include "shell/classify.h"
 
 namespace clawgate::shell {
 
@@ -20,6 +20,16 @@ inline Surroundings made_up_machine() {
 inline std::string types_of(const Effect& effect) {
   std::string text(name_of(effect.type));
   return effect.also ? text.append("+").append(name_of(*effect.also)) : text;
+}
+
+inline Effect gravest_effect(std::string_view line,
+                             const Surroundings& around = made_up_machine()) {
+  std::optional<Effect> gravest;
+  for (const Part& part : classify(line, around)) {
+    if (!part.incidental && (!gravest || part.effect.gravest() > gravest->gravest()))
+      gravest = part.effect;
+  }
+  return gravest.value();
 }
 
 }  // namespace clawgate::shell
