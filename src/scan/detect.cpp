@@ -13,8 +13,14 @@
 #include "scan/handle_text.h"
 #include "scan/pattern_set.h"
 
+// Null unless the library was built for several kinds of x86 processor.
+extern "C" [[gnu::weak]] decltype(hs_scan) core2_hs_scan;
+
 namespace clawgate {
 namespace {
+
+// Vectorscan 5.4.9 misses matches in its AVX-512 code, so it is held to its narrowest.
+const auto kScan = core2_hs_scan != nullptr ? core2_hs_scan : hs_scan;
 
 // A match starts at most this far before the end of its trigger.
 constexpr size_t kTriggerReach = 320;
@@ -96,8 +102,8 @@ class PatternSearch {
         return 1;
       }
     };
-    if (hs_scan(set_.database, text_.begin(), text_.size(), 0, scratch_for(detector_), on_trigger,
-                this) != HS_SUCCESS) {
+    if (kScan(set_.database, text_.begin(), text_.size(), 0, scratch_for(detector_), on_trigger,
+              this) != HS_SUCCESS) {
       throw Failure("the scan for {} failed", name_of(detector_));
     }
   }

@@ -13,6 +13,19 @@ std::string marked(std::string_view text, const std::vector<Finding>& findings) 
                  [&](const Finding& span) { return fmt::format("«{}»", span.of(text)); });
 }
 
+// The scanner works on many bytes at once, and has had faults at their edges.
+void check_at_every_place(Detector detector, const std::string& example) {
+  std::mt19937 random(1);
+  size_t missed = 0;
+  for (size_t before = 0; before < 200; ++before) {
+    const std::string filler = std::string(random() % 2 == 0 ? 300 : 0, ' ') + made_up("{l200}");
+    std::string text = filler.substr(0, before) + "\n" + example;
+    if (random() % 3 != 0) text += "\n" + filler.substr(0, random() % 100);
+    missed += detect(text, {detector}).empty() ? 1 : 0;
+  }
+  EXPECT_EQ(missed, 0) << example;
+}
+
 void check_examples(Detector detector, std::string_view name, const Yaml& rule) {
   SCOPED_TRACE(rule.where());
   ASSERT_NE(rule.find("finds"), nullptr);
@@ -23,6 +36,7 @@ void check_examples(Detector detector, std::string_view name, const Yaml& rule) 
     const auto findings = detect(text, {detector});
     EXPECT_EQ(marked(text, findings), expected);
     for (const Finding& finding : findings) EXPECT_EQ(finding.name, name);
+    check_at_every_place(detector, text);
   }
   if (rule.find("ignores") == nullptr) return;
   for (const Yaml& example : rule.find("ignores")->items) {
