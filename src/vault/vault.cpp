@@ -67,7 +67,7 @@ SessionVault::SessionVault(Vault& vault, const Caller& caller, Millis time)
     : vault_(vault),
       caller_(caller),
       time_(time),
-      session_(vault.session(caller.session)),
+      session_(vault.session(caller.session + " " + caller.agent)),
       lock_(session_->mutex) {
   const int64_t revision = store().revision();
   vault_.follow_sent_values(revision);
