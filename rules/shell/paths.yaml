@@ -46,7 +46,8 @@ own_files: [
   .clawgate.yaml, ~/.config/clawgate, /etc/clawgate, .claude/settings.json,
   .claude/settings.local.json, /etc/claude-code, .codex/config.toml, .codex/hooks.json, /etc/codex,
   .gemini/settings.json, /etc/gemini-cli, .cursor/hooks.json, /etc/cursor, .deepagents/hooks.json,
-  ~/.hermes/config.yaml, ~/.openclaw/openclaw.json, ~/.openclaw/extensions,
+  ~/.hermes/config.yaml, ~/.hermes/shell-hooks-allowlist.json,
+  ~/.openclaw/openclaw.json, ~/.openclaw/extensions,
   ~/.openclaw/clawgate]
 
 own_state: [~/.local/state/clawgate]

@@ -67,7 +67,11 @@ Commands identity_commands();
 Commands tool_commands();
 Commands log_commands();
 Commands init_commands();
+Commands hook_commands();
+Commands install_commands();
+Commands doctor_commands();
 Commands policy_commands();
+Commands replay_commands();
 Commands key_commands();
 Commands handle_commands();
 

@@ -4,6 +4,9 @@
 int main(int argc, char** argv) {
   using namespace clawgate;
   if (argc > 2 && argv[1] == kSuperviseCommand) return supervise(argv + 2);
+  // A hook runs before every tool call, so it does not pay for the other commands.
+  if (argc > 1 && std::string_view(argv[1]) == "hook")
+    return run_command_line(hook_commands(), argc, argv);
 
   Commands commands;
   for (const auto group : {
@@ -14,7 +17,11 @@ int main(int argc, char** argv) {
            tool_commands,
            log_commands,
            init_commands,
+           hook_commands,
+           install_commands,
+           doctor_commands,
            policy_commands,
+           replay_commands,
            key_commands,
            handle_commands,
        }) {

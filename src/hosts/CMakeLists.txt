@@ -1,4 +1,4 @@
-clawgate_folder(hosts USES clawgate_base)
+clawgate_folder(hosts USES clawgate_doors)
 
 file(GLOB plugin CONFIGURE_DEPENDS openclaw/*)
 clawgate_embed(clawgate_hosts openclaw_plugin_files ${plugin})

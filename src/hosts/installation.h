@@ -10,6 +10,10 @@
 
 namespace clawgate {
 
+inline constexpr const char* kWhatAHookStops =
+    "A hook stops mistakes and direct attacks. A script that the agent writes has your own rights: "
+    "to confine that too, start the agent with `clawgate run`.";
+
 struct FileChange {
   std::string path;
   // Nothing deletes the file.

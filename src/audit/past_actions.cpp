@@ -1,0 +1,40 @@
+#include "audit/past_actions.h"
+
+#include <algorithm>
+
+namespace clawgate {
+namespace {
+
+// Other denials came from a limit, a human, a session or a server, and say nothing of the rules.
+constexpr std::string_view kDenialsByRule[] = {"policy_denied",   "condition_failed", "own_files",
+                                               "repeated_denial", "private_address",  "bad_address",
+                                               "bad_action"};
+
+std::optional<Tier> tier_by_rule(const Json& line) {
+  const std::string& tier = line["tier"].text();
+  if (tier == "prompt" || line["rule"].text().starts_with("grant:")) return Tier::prompt;
+  // This is the answer to an earlier line that asked.
+  if (!line["approval"].text().empty()) return std::nullopt;
+  if (tier == "allow") return Tier::allow;
+  if (std::ranges::count(kDenialsByRule, line["code"].text()) != 0) return Tier::deny;
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<PastAction> past_actions_in(const Json& line) {
+  std::vector<PastAction> found;
+  if (line["event"].text() == "decision") {
+    const auto tier = tier_by_rule(line);
+    auto action = Action::from_json(line["action"]);
+    if (tier && action) found.push_back({std::move(*action), *tier, line["door"].text() == "mcp"});
+  }
+  for (const Json& block : line["message"]["content"].items()) {
+    if (block["type"].text() != "tool_use") continue;
+    found.push_back({Action::tool_call(block["name"].text(), block["input"])});
+    found.back().action.cwd = line["cwd"].text();
+  }
+  return found;
+}
+
+}  // namespace clawgate

@@ -1,0 +1,60 @@
+#include "cli/hook.h"
+
+#include "base/files.h"
+#include "doors/hook/fail_closed.h"
+#include "net/url.h"
+
+namespace clawgate {
+namespace {
+
+Millis hook_wait(const Arguments& arguments) {
+  if (!arguments.has("--wait")) return kDefaultHookWait;
+  const auto wait = parse_duration(arguments.text("--wait"));
+  if (!wait || *wait > kLongestHookWait)
+    throw Failure("--wait takes a time such as 90s, up to {}s", kLongestHookWait / kSecond);
+  return *wait;
+}
+
+int answer_hook(const Arguments& arguments) {
+  block_on_any_crash();
+  try {
+    return run_hook(hook_settings(arguments));
+  } catch (const std::exception& error) {
+    const auto host = hook_host_named(arguments.text("HOST"));
+    return block_for_failure(host ? std::optional(*host) : std::nullopt, error.what());
+  }
+}
+
+}  // namespace
+
+std::vector<Option> hook_options() {
+  using enum Option::Kind;
+  return {{"HOST", required_value, "claude, codex, gemini, cursor, deepagents, hermes or openclaw"},
+          {"--auto-allow", flag, "An allowed call skips the host's own question"},
+          {"--wait", value, "How long to wait for an approval (25s)"},
+          {"--gateway", value, "Ask the gateway at this URL (CLAWGATE_URL)"},
+          {"--token-file", value, "A file with the token for the gateway (CLAWGATE_TOKEN)"}};
+}
+
+HookSettings hook_settings(const Arguments& arguments) {
+  const std::string gateway = arguments.text("--gateway", environment("CLAWGATE_URL").value_or(""));
+  if (!gateway.empty() && !Url::parse(gateway))
+    throw Failure("write the gateway's address like http://127.0.0.1:8080");
+  const bool in_sandbox = !gateway.empty() && environment("CLAWGATE_SANDBOX");
+  return {.host = or_throw(hook_host_named(arguments.text("HOST"))),
+          .policy_source = arguments.policy_source(),
+          .state_folder = arguments.state_folder(),
+          .gateway_url = gateway,
+          .token_file = with_home_expanded(arguments.text("--token-file")),
+          .wait = hook_wait(arguments),
+          .auto_allow = arguments.has("--auto-allow") || in_sandbox};
+}
+
+Commands hook_commands() {
+  return {
+      {"hook", "Answer a coding agent's next tool call, given on standard input",
+       R"(echo '{"tool_name": "Bash", "tool_input": {"command": "ls"}}' | clawgate hook claude)",
+       hook_options(), answer_hook}};
+}
+
+}  // namespace clawgate

@@ -1,0 +1,120 @@
+#include <algorithm>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "cli/hook.h"
+#include "hosts/installation.h"
+#include "policy/policy_file.h"
+
+namespace clawgate {
+namespace {
+
+std::string chosen_settings_file(const AgentHost& host, const Arguments& arguments) {
+  const auto file = host.settings_file(arguments.has("--project") ? current_folder() : "");
+  if (!file) throw Failure("{} has no settings for one project; leave out --project", host.title);
+  return *file;
+}
+
+// The host runs the hook from any folder, so every path is made absolute.
+std::vector<std::string> hook_command_line(const HookSettings& hook, const Arguments& arguments) {
+  const auto absolute = [](const std::string& path) {
+    return normal_path(with_home_expanded(path), current_folder());
+  };
+  const bool is_preset = std::ranges::count(preset_names(), lowercase(hook.policy_source)) != 0;
+  const std::pair<std::string, std::string> options[] = {
+      {"--policy", is_preset ? hook.policy_source : absolute(hook.policy_source)},
+      {"--state", hook.state_folder},
+      {"--gateway", hook.gateway_url},
+      {"--token-file", absolute(hook.token_file)},
+      {"--wait", fmt::format("{}s", hook.wait / kSecond)}};
+  std::vector<std::string> words{program_path(), "hook", std::string(name_of(hook.host))};
+  for (const auto& [name, value] : options) {
+    if (arguments.has(name)) words.insert(words.end(), {name, value});
+  }
+  if (arguments.has("--auto-allow")) words.emplace_back("--auto-allow");
+  return words;
+}
+
+void print_changed_lines(std::string_view before, std::string_view after) {
+  const auto lines_of = [](std::string_view text) {
+    auto lines = split(text, '\n');
+    if (!lines.empty() && lines.back().empty()) lines.pop_back();
+    return lines;
+  };
+  auto removed = lines_of(before);
+  auto added = lines_of(after);
+  const auto [first_removed, first_added] = std::ranges::mismatch(removed, added);
+  removed.erase(removed.begin(), first_removed);
+  added.erase(added.begin(), first_added);
+  while (!removed.empty() && !added.empty() && removed.back() == added.back()) {
+    removed.pop_back();
+    added.pop_back();
+  }
+  for (const auto line : removed) print_line("- " + replace_all(line, "\r", ""));
+  for (const auto line : added) print_line("+ " + replace_all(line, "\r", ""));
+}
+
+void print_planned(const std::vector<FileChange>& changes) {
+  for (const auto& [path, text] : changes) {
+    print_line(fmt::format("Would {} {}", text ? "write" : "delete", path));
+    if (text) print_changed_lines(read_file(path).value_or(""), *text);
+  }
+}
+
+int install_hook(const Arguments& arguments) {
+  const AgentHost host = agent_host_named(arguments.text("HOST"));
+  const HookSettings hook = hook_settings(arguments);
+  // A hook that cannot read its policy or its token would block every call.
+  if (hook.gateway_url.empty()) or_throw(load_policy(hook.policy_source, PolicyUse::deciding));
+  if (!hook.token_file.empty()) or_throw(read_file(hook.token_file));
+
+  const std::string file = chosen_settings_file(host, arguments);
+  const Installation installation(host, file);
+  const auto changes = installation.changes_to_install(hook_command_line(hook, arguments));
+  if (changes.empty()) {
+    print_line(fmt::format("The hook is already installed in {}.", file));
+  } else if (arguments.has("--dry-run")) {
+    print_planned(changes);
+  } else {
+    write_changes(changes);
+    print_line(fmt::format("Installed the hook in {}.", file));
+    print_line(host.then + " `clawgate doctor` then says when the hook last fired.");
+    print_line(kWhatAHookStops);
+  }
+  if (const auto setting = Installation(host, file).turned_off_by())
+    report(fmt::format("warning: {} will not run the hook while {}", host.title, *setting));
+  return 0;
+}
+
+int uninstall_hook(const Arguments& arguments) {
+  const AgentHost host = agent_host_named(arguments.text("HOST"));
+  const std::string file = chosen_settings_file(host, arguments);
+  const auto changes = Installation(host, file).changes_to_uninstall();
+  if (changes.empty()) {
+    print_line(fmt::format("There is no Clawgate hook in {}.", file));
+  } else if (arguments.has("--dry-run")) {
+    print_planned(changes);
+  } else {
+    write_changes(changes);
+    print_line(fmt::format("Removed the hook from {}.", file));
+  }
+  return 0;
+}
+
+std::vector<Option> with_file_options(std::vector<Option> options) {
+  options.push_back({"--dry-run", Option::Kind::flag, "Only print what would change"});
+  options.push_back({"--project", Option::Kind::flag, "Use the current folder's settings"});
+  return options;
+}
+
+}  // namespace
+
+Commands install_commands() {
+  return {
+      {"install", "Have a coding agent ask Clawgate before each tool call",
+       "clawgate install claude", with_file_options(hook_options()), install_hook},
+      {"uninstall", "Take Clawgate's hook out of a coding agent's settings",
+       "clawgate uninstall claude", with_file_options({hook_options().front()}), uninstall_hook}};
+}
+
+}  // namespace clawgate

@@ -1,0 +1,114 @@
+#include <fstream>
+
+#include "audit/chain.h"
+#include "audit/past_actions.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "policy/assess.h"
+#include "policy/policy_file.h"
+
+namespace clawgate {
+namespace {
+
+constexpr size_t kLongestReplayedSummary = 160;
+
+class Replay {
+ public:
+  explicit Replay(const Arguments& arguments)
+      : policy_(or_throw(load_policy(arguments.policy_source(), PolicyUse::deciding))),
+        surroundings_(Surroundings::of_this_process(arguments.state_folder())),
+        as_json_(arguments.has("--json")) {}
+
+  void read(const std::string& path) {
+    std::ifstream file(path);
+    if (!file) throw Failure("cannot read {}: {}", path, system_error_text());
+    size_t number = 0;
+    size_t records = 0;
+    std::vector<size_t> unreadable;
+    for (std::string text; std::getline(file, text);) {
+      ++number;
+      if (trim(without_bom(text)).empty()) continue;
+      const Json line = Json::parse(std::string(without_bom(text))).value_or(Json());
+      if (!line.is_object()) {
+        unreadable.push_back(number);
+        continue;
+      }
+      ++records;
+      for (const PastAction& past : past_actions_in(line))
+        decide_again(past, fmt::format("{}:{}", path, number));
+    }
+    if (file.bad() || (records == 0 && !unreadable.empty()))
+      throw Failure("{} is no audit log or transcript; a policy goes after --policy", path);
+    if (!unreadable.empty())
+      report(fmt::format("warning: {}:{} is not JSON; lines skipped: {}", path, unreadable[0],
+                         unreadable.size()));
+  }
+
+  void print_totals() const {
+    if (as_json_) {
+      print_raw(Json::object({{"actions", actions_},
+                              {"stricter", stricter_},
+                              {"looser", looser_},
+                              {"changes", changes_}})
+                    .line());
+      return;
+    }
+    print_line(fmt::format("Under {}, {} of {} actions would change: {} stricter, {} looser.",
+                           policy_.source, stricter_ + looser_, actions_, stricter_, looser_));
+  }
+
+ private:
+  void decide_again(const PastAction& past, const std::string& where) {
+    ToolOrigin origin;
+    if (past.at_mcp_door) {
+      origin = origin_by_prefix(policy_, past.action.tool);
+      if (origin.server.empty()) origin.server = "unnamed";
+    }
+    const Decision decision = assess(policy_, surroundings_, past.action, origin);
+    ++actions_;
+    if (decision.tier == past.tier) return;
+    ++(decision.tier > past.tier ? stricter_ : looser_);
+    if (as_json_) {
+      changes_.push(Json::object({{"where", where},
+                                  {"action", past.action.to_json()},
+                                  {"was", name_of(past.tier)},
+                                  {"decision", decision.to_json()}}));
+      return;
+    }
+    print_line(fmt::format("{} -> {}: {}", name_of(past.tier), name_of(decision.tier),
+                           prefix_of(past.action.summary(), kLongestReplayedSummary)));
+    print_line(fmt::format("    {} ({})", decision.reason, decision.rule));
+  }
+
+  Policy policy_;
+  Surroundings surroundings_;
+  bool as_json_;
+  size_t actions_ = 0;
+  size_t stricter_ = 0;
+  size_t looser_ = 0;
+  Json changes_ = Json::array();
+};
+
+int replay_policy(const Arguments& arguments) {
+  Replay replay(arguments);
+  const auto files =
+      arguments.has("FILE") ? arguments.list("FILE") : log_paths(arguments.state_folder());
+  for (const std::string& file : files) replay.read(file);
+  replay.print_totals();
+  return 0;
+}
+
+}  // namespace
+
+Commands replay_commands() {
+  using enum Option::Kind;
+  return {{"policy replay",
+           "Decide past actions again, and show those that a policy would change",
+           "clawgate policy replay --policy strict ~/.claude/projects/*/*.jsonl",
+           {{"FILE", values, "Audit logs or Claude Code transcripts (the state folder's log)"},
+            {"--json", flag, "Print the changes as JSON"}},
+           replay_policy}};
+}
+
+}  // namespace clawgate

@@ -1,0 +1,79 @@
+#include "doors/hook/hook_door.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "doors/hook/fail_closed.h"
+#include "doors/hook/hook_checks.h"
+#include "doors/hook/last_fired.h"
+
+namespace clawgate {
+namespace {
+
+// For the work around the wait for a human.
+constexpr Millis kHookWorkTime = 3 * kSecond;
+constexpr size_t kTranscriptHead = 256 * limits::kKiB;
+
+int deliver(std::optional<HookHost> host, const HookVerdict& verdict) {
+  const bool printed = !host || write_all(STDOUT_FILENO, hook_answer(*host, verdict));
+  if (verdict.kind != HookVerdict::Kind::block && printed) return 0;
+  const bool blocks = verdict.kind == HookVerdict::Kind::block;
+  std::ignore = write_all(
+      STDERR_FILENO, (blocks ? verdict.reason : "Clawgate could not print its answer.") + "\n");
+  return kHookBlocks;
+}
+
+// The folder in the first line of Codex's transcript, or empty.
+std::string folder_of_codex_session(const std::string& transcript) {
+  const FileDescriptor file(open(transcript.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  std::string head(kTranscriptHead, '\0');
+  head.resize(std::max<ssize_t>(read(file.get(), head.data(), head.size()), 0));
+  return Json::parse(head.substr(0, head.find('\n'))).value_or(Json())["payload"]["cwd"].text();
+}
+
+// Codex reports the `workdir` that the model chose as `cwd`, which must not move the project.
+void anchor_in_codex_session(Action& action, const Json& payload) {
+  if (!action.arguments.has("command") || action.cwd == current_folder()) return;
+  const std::string session = folder_of_codex_session(payload["transcript_path"].text());
+  if (session.empty() || session == action.cwd) return;
+  action.arguments.set("workdir", std::exchange(action.cwd, session));
+}
+
+HookVerdict verdict_on_input(const HookSettings& settings) {
+  const auto text = read_all(STDIN_FILENO, limits::kAgentMessage);
+  const auto payload = text ? Json::parse(std::string(without_bom(*text))) : fail(text.error());
+  auto call = payload ? read_hook_call(settings.host, *payload) : fail(payload.error());
+  if (!call) throw Failure("the hook's input cannot be read: {}", call.error().message);
+  if (!*call) return {HookVerdict::Kind::pass};
+
+  note_hook_fired(settings.state_folder, name_of(settings.host));
+  Action& action = (*call)->action;
+  action.cwd = normal_path(with_home_expanded(action.cwd), current_folder());
+  if (settings.host == HookHost::codex) anchor_in_codex_session(action, *payload);
+  HookVerdict verdict = settings.gateway_url.empty() ? check_here(settings, **call)
+                                                     : check_at_gateway(settings, **call);
+  if (verdict.kind == HookVerdict::Kind::approve && !settings.auto_allow)
+    verdict.kind = HookVerdict::Kind::pass;
+  return verdict;
+}
+
+}  // namespace
+
+int run_hook(const HookSettings& settings) {
+  block_after(std::max(settings.wait, kDefaultHookWait) + kHookWorkTime);
+  return deliver(settings.host, verdict_on_input(settings));
+}
+
+int block_for_failure(std::optional<HookHost> host, std::string_view cause) {
+  return deliver(
+      host, {HookVerdict::Kind::block, fmt::format("Clawgate blocked this call, because it could "
+                                                   "not check it: {}. Next step: tell the user.",
+                                                   visible(cause))});
+}
+
+}  // namespace clawgate

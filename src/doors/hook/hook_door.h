@@ -1,0 +1,35 @@
+// The hook door: one process answers a coding agent's next tool call.
+#pragma once
+
+#include <string>
+
+#include "base/clock.h"
+#include "doors/hook/hook_formats.h"
+
+namespace clawgate {
+
+// Below the 30 s that hand-written hook settings commonly give.
+inline constexpr Millis kDefaultHookWait = 25 * kSecond;
+// Below the 300 s that `install` gives.
+inline constexpr Millis kLongestHookWait = 280 * kSecond;
+
+struct HookSettings {
+  HookHost host = HookHost::claude;
+  std::string policy_source;
+  std::string state_folder;
+  // When given, the gateway decides and logs, and no policy is read here.
+  std::string gateway_url;
+  std::string token_file;
+  // How long a human has to answer before the call is blocked. The approval stays, for a retry.
+  Millis wait = kDefaultHookWait;
+  // An allowed call skips the host's own question.
+  bool auto_allow = false;
+};
+
+// Reads the call from standard input and answers it. Returns the exit status, or throws Failure.
+int run_hook(const HookSettings& settings);
+
+// Prints the block for a hook that cannot do its work, and returns the exit status.
+int block_for_failure(std::optional<HookHost> host, std::string_view cause);
+
+}  // namespace clawgate

@@ -1,0 +1,41 @@
+// What each agent host sends to its hook, and what it understands as an answer.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "policy/action.h"
+
+namespace clawgate {
+
+enum class HookHost { claude, codex, gemini, cursor, deepagents, hermes, openclaw };
+
+std::string_view name_of(HookHost host);
+Result<HookHost> hook_host_named(std::string_view name);
+
+struct HookCall {
+  Action action;
+  // The host's own id for the conversation; may be empty.
+  std::string session;
+  // Whether the host would really stop and ask its user. Others run the tool, or hang.
+  bool host_can_ask = false;
+};
+
+// Nothing for an event that comes after a tool call, or is about none.
+Result<std::optional<HookCall>> read_hook_call(HookHost host, const Json& payload);
+
+struct HookVerdict {
+  // `pass` leaves the host's own permission rules in force, and `approve` skips its question.
+  enum class Kind { pass, approve, ask, block };
+  Kind kind = Kind::block;
+  std::string reason;
+};
+
+// Every host blocks on this status, provided that standard error is not empty.
+inline constexpr int kHookBlocks = 2;
+
+// What goes to standard output; may be empty.
+std::string hook_answer(HookHost host, const HookVerdict& verdict);
+
+}  // namespace clawgate

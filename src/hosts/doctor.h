@@ -1,0 +1,29 @@
+// Whether a host's hook is there, can run, and has really run.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/clock.h"
+#include "hosts/agent_host.h"
+
+namespace clawgate {
+
+struct HookHealth {
+  Json to_json() const;
+
+  // The settings files that hold the hook.
+  std::vector<std::string> files;
+  std::optional<Millis> last_fired;
+  std::vector<std::string> notes;
+  // Each keeps the hook from guarding, or makes it block every call.
+  std::vector<std::string> faults;
+};
+
+// Looks at the user's settings and at those of the project in the current folder. The policy and
+// the state folder are those of a hook whose command line names none.
+HookHealth examine_hook(const AgentHost& host, const std::string& policy_source,
+                        const std::string& state_folder);
+
+}  // namespace clawgate
