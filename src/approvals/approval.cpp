@@ -43,7 +43,9 @@ Approval Approval::from_row(const Json& row) {
           .expires = *row["expires"].integer(),
           .decided_by = row["decided_by"].text(),
           .note = row["note"].text(),
-          .used = !row["used"].is_null()};
+          .used = !row["used"].is_null(),
+          .evidence = or_throw(Json::parse(row["evidence"].text())),
+          .repeats = *row["repeats"].integer()};
 }
 
 Json Approval::to_json() const {
@@ -58,6 +60,7 @@ Json Approval::to_json() const {
                        {"type", type},
                        {"reason", reason},
                        {"rule", rule},
+                       {"evidence", evidence},
                        {"grant_covers", grant_subject},
                        {"digest", digest},
                        {"created", timestamp_text(created)},

@@ -36,6 +36,10 @@ struct Approval {
   std::string decided_by;
   std::string note;
   bool used = false;
+  // As in Decision.
+  Json evidence;
+  // How often the request was sent while it waited.
+  int64_t repeats = 1;
 };
 
 std::string_view name_of(Approval::Status status);

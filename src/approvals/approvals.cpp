@@ -79,29 +79,33 @@ std::optional<Approval> Approvals::standing(const std::string& digest) {
 }
 
 std::optional<Approval> Approvals::ask(const Question& question) {
-  const auto& [caller, door, action, decision, digest, timeout] = question;
+  const auto& [caller, door, action, decision, digest, timeout, most_pending_in_session] = question;
   std::optional<Approval> approval;
   database_.transaction([&] {
     approval = standing(digest);
     if (approval) {
       // A grant for "this session" must go to the session that is asking now.
       database_.run(
-          "UPDATE approvals SET session = ? WHERE id = ? AND status = 'pending' AND session != ?",
-          {caller.session, approval->id, caller.session});
+          "UPDATE approvals SET session = ?, repeats = repeats + 1 "
+          "WHERE id = ? AND status = 'pending'",
+          {caller.session, approval->id});
       return;
     }
     const auto waiting = database_.row(
-        "SELECT COUNT(*) AS n FROM approvals WHERE status = 'pending' AND agent = ? AND expires > "
-        "?",
-        {caller.agent, now()});
-    if ((*waiting)["n"].integer() >= kMostPendingPerAgent) return;
+        "SELECT COUNT(*) AS of_agent, COUNT(CASE WHEN session = ? THEN 1 END) AS of_session "
+        "FROM approvals WHERE status = 'pending' AND agent = ? AND expires > ?",
+        {caller.session, caller.agent, now()});
+    if ((*waiting)["of_agent"].integer() >= kMostPendingPerAgent ||
+        (*waiting)["of_session"].integer() >= most_pending_in_session)
+      return;
     const std::string id = random_hex(5);
     database_.run(
         "INSERT INTO approvals (id, digest, agent, session, door, action, type, reason, rule, "
-        "grant_subject, status, "
-        "created, expires) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'pending', ?, ?)",
+        "evidence, grant_subject, status, created, expires) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'pending', ?, ?)",
         {id, digest, caller.agent, caller.session, door, action.to_json().dump(), decision.type,
-         decision.reason, decision.rule, decision.grant_subject, now(), now() + timeout});
+         decision.reason, decision.rule, decision.evidence.dump(), decision.grant_subject, now(),
+         now() + timeout});
     approval = stored(id);
     write_approval_file(database_.state_folder(), *approval);
   });
@@ -154,6 +158,7 @@ Result<std::optional<Grant>> Approvals::approve(const std::string& id, const std
     database_.run("UPDATE approvals SET decided_by = ? WHERE id = ?", {"grant:" + grant.id, id});
     for (Approval& other : pending()) {
       if (other.agent == grant.agent && other.grant_subject == grant.subject &&
+          (!grant.pattern || grant.pattern->covers(other.action["arguments"])) &&
           (grant.session.empty() || other.session == grant.session)) {
         settle(other, Status::approved, "grant:" + grant.id, "");
       }

@@ -21,6 +21,7 @@ struct Question {
   // From approval_digest().
   std::string digest;
   Millis timeout;
+  int64_t most_pending_in_session = INT64_MAX;
 };
 
 class Approvals {
@@ -28,7 +29,7 @@ class Approvals {
   Approvals(Database& database, AuditLog& log) : database_(database), log_(log) {}
 
   // The approval that stands for this digest (pending, approved and unused, or denied), else a
-  // new one. Nothing when the agent has too many waiting.
+  // new one. Nothing when the agent or the session has too many waiting.
   std::optional<Approval> ask(const Question& question);
   // As it is now, after any answer in its file and any expiry have been applied.
   std::optional<Approval> refresh(const std::string& id);

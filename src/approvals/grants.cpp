@@ -4,6 +4,18 @@
 #include "base/text.h"
 
 namespace clawgate {
+namespace {
+
+Grant grant_in(const Json& row) {
+  return {row["id"].text(),
+          row["agent"].text(),
+          row["subject"].text(),
+          row["session"].text(),
+          row["expires"].integer(),
+          ArgumentPattern::from_json(or_throw(Json::parse(row["pattern"].text())))};
+}
+
+}  // namespace
 
 Result<GrantTerm> GrantTerm::parse(std::string_view text) {
   if (equal_ignoring_case(text, "session")) return GrantTerm{.session_only = true};
@@ -18,13 +30,13 @@ std::string Grant::describe() const {
   const std::string term = !session.empty() ? "in the session " + session
                            : expires        ? "until " + timestamp_text(*expires)
                                             : "always";
-  return fmt::format("the agent {} need not ask for {}, {}", agent, subject, term);
+  return fmt::format("the agent {} need not ask for {}, {}", agent, covers(), term);
 }
 
 Json Grant::to_json() const {
   return Json::object({{"id", id},
                        {"agent", agent},
-                       {"covers", subject},
+                       {"covers", covers()},
                        {"session", session.empty() ? Json() : Json(session)},
                        {"expires", expires ? Json(timestamp_text(*expires)) : Json()}});
 }
@@ -33,11 +45,13 @@ Grant Grants::add(const Approval& approval, const GrantTerm& term) {
   Grant grant{"g" + random_hex(4), approval.agent, approval.grant_subject};
   if (term.session_only) grant.session = approval.session;
   if (term.duration) grant.expires = now() + *term.duration;
+  grant.pattern = term.pattern;
   database_.run(
-      "INSERT INTO grants (id, agent, session, subject, created, expires) VALUES (?, ?, ?, ?, ?, "
-      "?)",
+      "INSERT INTO grants (id, agent, session, subject, pattern, created, expires) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?)",
       {grant.id, grant.agent, term.session_only ? Json(grant.session) : Json(), grant.subject,
-       now(), grant.expires ? Json(*grant.expires) : Json()});
+       (grant.pattern ? grant.pattern->to_json() : Json()).dump(), now(),
+       grant.expires ? Json(*grant.expires) : Json()});
   return grant;
 }
 
@@ -48,8 +62,7 @@ std::vector<Grant> Grants::list() {
                       "(SELECT 1 FROM sessions WHERE sessions.id = grants.session AND ended IS NOT "
                       "NULL) ORDER BY created",
                       {now()})) {
-    grants.push_back({row["id"].text(), row["agent"].text(), row["subject"].text(),
-                      row["session"].text(), row["expires"].integer()});
+    grants.push_back(grant_in(row));
   }
   return grants;
 }
@@ -60,17 +73,20 @@ bool Grants::revoke(const std::string& id) {
   return database_.run("DELETE FROM grants WHERE id = ?", {id}) > 0;
 }
 
-Decision Grants::lift(const Caller& caller, Decision decision) {
+Decision Grants::lift(const Caller& caller, Decision decision, const Json& arguments) {
   if (decision.tier != Tier::prompt || decision.grant_subject.empty()) return decision;
-  const auto grant = database_.row(
-      "SELECT id FROM grants WHERE agent = ? AND subject = ? AND (session IS NULL OR session = ?) "
-      "AND (expires IS NULL OR expires > ?)",
-      {caller.agent, decision.grant_subject, caller.session, now()});
-  if (!grant) return decision;
-  decision.tier = Tier::allow;
-  decision.reason =
-      fmt::format("a grant covers {} ({} would ask)", decision.grant_subject, decision.rule);
-  decision.rule = "grant:" + (*grant)["id"].text();
+  for (const Json& row :
+       database_.rows("SELECT * FROM grants WHERE agent = ? AND subject = ? "
+                      "AND (session IS NULL OR session = ?) AND (expires IS NULL OR expires > ?)",
+                      {caller.agent, decision.grant_subject, caller.session, now()})) {
+    const Grant grant = grant_in(row);
+    if (grant.pattern && !grant.pattern->covers(arguments)) continue;
+    decision.tier = Tier::allow;
+    decision.reason =
+        fmt::format("a grant covers {} ({} would ask)", grant.covers(), decision.rule);
+    decision.rule = "grant:" + grant.id;
+    break;
+  }
   return decision;
 }
 

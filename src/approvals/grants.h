@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "approvals/approval.h"
+#include "approvals/argument_pattern.h"
 #include "policy/decision.h"
 #include "store/caller.h"
 #include "store/database.h"
@@ -18,9 +19,11 @@ struct GrantTerm {
 
   bool session_only = false;
   std::optional<Millis> duration;
+  std::optional<ArgumentPattern> pattern;
 };
 
 struct Grant {
+  std::string covers() const { return pattern ? pattern->narrowing(subject) : subject; }
   // Who may do what, and for how long.
   std::string describe() const;
   Json to_json() const;
@@ -31,6 +34,7 @@ struct Grant {
   // Empty for all of the agent's sessions.
   std::string session;
   std::optional<Millis> expires;
+  std::optional<ArgumentPattern> pattern;
 };
 
 class Grants {
@@ -41,8 +45,9 @@ class Grants {
   std::vector<Grant> list();
   bool revoke(const std::string& id);
 
-  // The decision, made `allow` if it prompts and a grant covers it.
-  Decision lift(const Caller& caller, Decision decision);
+  // The decision, made `allow` if it prompts and a grant covers it. A narrowed grant needs the
+  // call's arguments.
+  Decision lift(const Caller& caller, Decision decision, const Json& arguments = {});
 
  private:
   Database& database_;

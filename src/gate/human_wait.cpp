@@ -45,14 +45,15 @@ Task<HumanAnswer> ask_human(GateState& state, const Request& request, const std:
                           request.action,
                           decision,
                           approval_digest(request.caller, sink, request.action),
-                          state.policy.get()->approval_timeout};
+                          state.policy.get()->approval_timeout,
+                          state.policy.get()->most_pending_approvals};
   state.record("decision", request, decision);
   // Another request may use the approval up first; this one then asks anew.
   while (true) {
     auto approval = co_await offload([&] { return state.approvals.ask(question); });
     if (!approval)
-      co_return HumanAnswer{
-          decision.denied("too_many_approvals", "the agent has too many approvals waiting")};
+      co_return HumanAnswer{decision.denied(
+          "too_many_approvals", "too many approvals wait; see `approvals.max_pending`")};
     if (approval->status == Approval::Status::pending) {
       const Action& action = request.action;
       report(fmt::format("{} asks about {}; see `clawgate approvals`, then `clawgate approve {}`",

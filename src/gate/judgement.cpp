@@ -47,7 +47,7 @@ Decision judge(GateState& state, const Request& request, const Target& target) {
   if (target.obstacle && (!decision.blocks() || decision.code == "condition_failed"))
     return *target.obstacle;
   decision = with_handles_back(std::move(decision), target);
-  return Grants(state.database).lift(request.caller, std::move(decision));
+  return Grants(state.database).lift(request.caller, std::move(decision), request.action.arguments);
 }
 
 std::string continuation_key(const Request& request, const Target& target,

@@ -62,6 +62,10 @@ struct Decision {
   std::vector<Limit> limits;
   // False in observe mode: the decision is logged, and the action goes ahead.
   bool enforced = true;
+  // What an approval's card shows beside the reason: `marks`, each a risky `text` in a command and
+  // `why`, and `destinations`, each an `argument`, its `value`, its `origin` and if it is
+  // `vouched`.
+  Json evidence;
 };
 
 // The first wins a tie. The limits of both apply.

@@ -22,6 +22,8 @@ class HeldValues;
 namespace shell {
 class ProgramRules;
 }
+struct ChannelEntry;
+struct ChatAgent;
 
 using NamedSecrets = std::vector<std::pair<std::string, Secret>>;
 
@@ -106,6 +108,11 @@ struct Policy {
   bool trust_runtime = false;
   Millis approval_timeout = 5 * kMinute;
   Millis authorization_lifetime = kMinute;
+  // For each session.
+  int64_t most_pending_approvals = 25;
+  std::vector<std::shared_ptr<const ChannelEntry>> channels;
+  // Null unless chat messages start tasks.
+  std::shared_ptr<const ChatAgent> chat;
   size_t audit_file_size = 64 * limits::kMiB;
   std::vector<std::string> allowed_origins;
 
