@@ -85,6 +85,7 @@ for_interop() {
   for_test
   conda_packages node24 nodejs=24
   PATH=$PWD/.deps/node24/bin:$PATH node_packages agent-hosts
+  PATH=$PWD/.deps/node24/bin:$PATH node_packages conformance --ignore-scripts
 }
 
 if ! declare -F "for_${1:-}" >/dev/null; then
