@@ -68,6 +68,9 @@ Task<> McpUpstream::stop(bool let_calls_finish) {
 }
 
 Task<> McpUpstream::keep_connected(std::shared_ptr<McpUpstream> /*self*/) {
+  const Timer name_if_silent(kStartWait, [this] {
+    if (attempts_ == 0) set_problem(problem());
+  });
   Millis back_off = kFirstBackOff;
   while (!stopped_) {
     connecting_ = true;
@@ -161,8 +164,7 @@ bool McpUpstream::is_starting() const {
 Task<> McpUpstream::wait_while_starting() {
   if (!is_starting()) co_return;
   const auto self = shared_from_this();
-  if (!co_await wait_until([this] { return attempts_ > 0; }, started_ + kStartWait - now()))
-    set_problem(problem());
+  co_await wait_until([this] { return attempts_ > 0; }, started_ + kStartWait - now());
 }
 
 // While a change that the server announced is being fetched, a tool may differ from its pin.
