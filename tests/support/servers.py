@@ -1,10 +1,14 @@
 """Entries for a policy's `servers`: the reference MCP servers, and the tests' own."""
 
+import contextlib
 import json
+import os
+import socket
+import subprocess
 import sys
 from pathlib import Path
 
-from support.gateway import ROOT
+from support.gateway import ROOT, eventually
 
 HERE = Path(__file__).parent
 REFERENCE = "node_modules/@modelcontextprotocol/server-{}/dist/index.js"
@@ -47,3 +51,37 @@ class RecordingServer:
     def calls(self):
         """Each call's params: its "name" and "arguments"."""
         return [json.loads(line) for line in self.calls_file.read_text().split("\n")[:-1]]
+
+
+def modern_only_server():
+    """The Python SDK's server, behind a line of shell that refuses the legacy handshake."""
+    refusal = json.dumps({"jsonrpc": "2.0", "id": 1, "error": {"code": -32601, "message": "no"}})
+    script = f"read -r hello; echo '{refusal}'; exec \"$@\""
+    return {
+        "command": "sh",
+        "args": ["-c", script, "sh", sys.executable, str(HERE / "sdk_server.py")],
+    }
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@contextlib.contextmanager
+def listening(port, *command, **environment):
+    """Runs a command for as long as the block, which begins once the port is open."""
+
+    def is_open():
+        assert process.poll() is None, f"{command} ended"
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    environment["PATH"] = os.environ["PATH"]
+    process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
+    try:
+        eventually(is_open, f"port {port}")
+        yield process
+    finally:
+        process.kill()
+        process.wait()
