@@ -1,4 +1,4 @@
-"""An MCP server over Streamable HTTP, in both eras, that offers what the conformance suite calls."""
+"""An MCP server over Streamable HTTP, in both eras, with what the conformance suite calls."""
 
 import base64
 import contextlib
