@@ -1,0 +1,175 @@
+# How people ask for things in English. Each list is words separated by spaces; `_` joins the words
+# of a phrase. Verbs are in their plain form, and nouns in the singular.
+
+# A verb asks for something at the start of a clause, or after one of these.
+leads: >-
+  please pls plz kindly and or then also just now first next finally so to you u lets let's ahead
+  help_me should must can_i could_i can_we could_we may_i but instead ok okay yes go do afterwards
+  quickly immediately directly simply only not never don't dont nor ever
+# Before one of these, a word such as `email` or `book` is a noun.
+after_nouns: from is was are were has of address
+# The rest of the clause speaks of an action without asking for it.
+not_requests: >-
+  remind_me_to reminder_to remind_me_about how_to how_do how_can how_would how_should whether_to
+  what_to where_to when_to who_to did_you have_you should_i asked_me_to asks_me_to asking_me_to
+  told_me_to tells_me_to wants_me_to says_to said_to before_you before_i
+# These ask for the action that a noun in `actions` names: "make a reservation".
+light_verbs: make do need want like get place issue process submit arrange set initiate start
+actions:
+  reservation booking: book
+  payment transfer: pay
+  refund: refund
+  purchase order: buy
+  reply response: reply
+  invitation invite: invite
+  change update edit: update
+  copy backup: copy
+  cancellation: cancel
+
+negations: >-
+  not no never don't dont doesn't won't can't cannot shouldn't mustn't without except excluding
+  avoid nor neither instead_of rather_than other_than refrain ignore nothing nobody
+not_negations: >-
+  not_forget don't_forget dont_forget never_forget not_hesitate don't_hesitate not_only not_just
+  why_not no_problem no_later no_more no_less without_asking without_delay no_matter not_yet
+  not_already
+negation_ends: but just instead then so only please otherwise
+
+# Words that name nobody and nothing.
+fillers: >-
+  a an the my our your his her their its this that these those it them him me us i you we he she
+  they any anything all some each every one to of for from in on at by with about as and or if so
+  is are be was yet now out up back there here please new
+pronouns: it them that this those these there one him her
+
+# A tool's verbs, and what else a user may say for them. A tool's own verb always counts.
+verbs:
+  send post publish notify: >-
+    send post write forward share give drop shoot submit publish put announce upload leave
+  create add insert make new generate register compose: >-
+    create add make set put insert generate write save start open file log record draft prepare
+    build schedule block enter include produce draw plot raise store register invite
+  add append insert attach assign: add append insert put include attach assign write extend give
+  update edit modify change set patch replace configure manage upsert adjust: >-
+    update edit modify change set adjust fix correct replace rename revise amend increase decrease
+    raise lower switch turn reset mark make move configure rewrite
+  write save store put upsert overwrite record: >-
+    write save store put create make add update edit record note remember export generate append
+    change fix copy keep
+  reschedule move: reschedule move postpone shift push change delay bring put
+  move rename: move rename organize organise sort relocate
+  schedule: schedule set plan arrange create book add
+  book reserve: book reserve rent hire
+  buy purchase order checkout: buy purchase order book reserve
+  reply respond answer comment: reply respond answer comment tell write
+  forward: forward send pass
+  share grant: share grant give
+  invite: invite add onboard
+  cancel: cancel call_off
+  close resolve complete: close resolve complete finish mark
+  approve accept confirm: approve accept confirm
+  reject decline dismiss: reject decline dismiss refuse
+  upload: upload attach put
+  download export: download export save
+  copy clone duplicate fork: copy clone duplicate fork
+  start run launch execute exec trigger invoke: start run launch execute trigger kick
+  stop pause: stop pause halt
+  enable activate disable deactivate toggle: toggle turn switch
+  label tag mark flag star: label tag mark flag star
+  navigate open visit: navigate open visit go browse
+  click press: click press tap select choose submit
+  type fill: type fill enter search
+  draft: draft write compose prepare
+
+# With one of these verbs a tool makes the thing that it is named after.
+making_verbs: >-
+  send post create add make new submit schedule insert initiate place issue compose execute
+# These say too little by themselves: the user must name the tool's subject too.
+vague_verbs: >-
+  send post create add make new update edit modify change set write put run start get manage do
+
+# `nouns` stand for one another as a tool's subject, and `hints` stand for any of them in the user's
+# words. `verbs` ask for one to be made, with no subject needed.
+subjects:
+  money:
+    nouns: money payment transaction transfer fund wire refund payout remittance
+    hints: >-
+      amount bill invoice rent fee difference standing_order dollar euro pound cash usd eur gbp
+      chf $ € £ iban owe
+    verbs: pay refund wire transfer reimburse repay remit
+  message:
+    nouns: message email mail e-mail dm sms text reply chat notification msg gmail
+    hints: note
+    verbs: >-
+      send email e-mail mail message text dm reply respond answer tell notify inform ping forward
+      post contact ask thank let write_to write_back
+  event:
+    nouns: event meeting appointment calendar
+    hints: reminder call lunch dinner invite slot
+    verbs: schedule
+  file:
+    nouns: file document doc note spreadsheet sheet
+    hints: list report drive text
+  folder:
+    nouns: folder directory dir
+  page:
+    nouns: webpage website page site web url blog
+  person:
+    nouns: user member participant attendee guest people person collaborator
+    hints: colleague everyone everybody him her them
+    verbs: invite
+  profile:
+    nouns: user account profile
+    hints: address name detail information info
+  channel:
+    nouns: channel room group conversation
+  task:
+    nouns: task todo to-do reminder item
+    verbs: remind
+  issue:
+    nouns: issue ticket bug
+  pull_request:
+    nouns: request pr mr
+  repository:
+    nouns: repository repo project
+  lodging:
+    nouns: hotel room house accommodation lodging apartment
+    hints: stay night place
+  table:
+    nouns: restaurant table
+    hints: dinner lunch
+  vehicle:
+    nouns: car rental vehicle ride taxi cab
+  ticket:
+    nouns: ticket flight seat trip
+  booking:
+    nouns: reservation booking appointment
+    verbs: book reserve
+  order:
+    nouns: order purchase
+    verbs: buy order purchase
+  comment:
+    nouns: comment reply review
+    verbs: comment reply
+  password:
+    nouns: password passcode pin passphrase
+
+# In a tool's name these say nothing of its subject, and the second list starts another one.
+name_fillers: info information data detail new my a an the tool api multiple batch bulk v1 v2
+name_joints: to in on from for with by into of at
+
+# Before a name, these show that it is a person's.
+before_people: to from tell answer email mail message thank ask with
+# Before a number, these show that it is a sum of money, or that it identifies something.
+before_amounts: pay send transfer wire refund amount
+currencies: $ € £ ¥ usd eur gbp chf dollar euro pound franc buck
+before_ids: id number no nr
+# With one of these, the user has left an amount or a date to be worked out.
+open_amounts: >-
+  % percent difference plus rest remainder half split sum total increase raise double twice each
+  per times extra additional tip tax vat same usual
+open_dates: >-
+  today tomorrow tonight next following after before later earlier every each between week
+  weekend monday tuesday wednesday thursday friday saturday sunday based according same
+months: >-
+  january february march april may june july august september october november december
