@@ -29,3 +29,4 @@ foreach(folder IN LISTS CLAWGATE_FOLDERS)
 endforeach()
 
 clawgate_benchmarks()
+include(cmake/package.cmake)

@@ -1,6 +1,8 @@
 PYTEST := .deps/test-python/bin/python -m pytest
 
-.PHONY: run build debug test interop lint format clean
+PREFIX ?= /usr/local
+
+.PHONY: run build install package debug test interop lint format clean
 
 # Serves the reference filesystem server on a sample folder. ARGS go to `clawgate serve`.
 run: build
@@ -12,6 +14,14 @@ build:
 	@test -f build/release/build.ninja || cmake --preset release --log-level=warning
 	cmake --build --preset release
 	@ln -f build/release/clawgate build/clawgate
+
+install: build
+	cmake --install build/release --strip --prefix $(PREFIX)
+
+# A .deb and a tarball, in build/packages.
+package: build
+	@scripts/setup.sh package
+	cpack --config build/release/CPackConfig.cmake -B build/packages
 
 debug:
 	@scripts/setup.sh test

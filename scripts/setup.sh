@@ -69,6 +69,10 @@ for_build() {
   node_packages grammar --ignore-scripts
 }
 
+for_package() {
+  debian_packages dpkg-dev file
+}
+
 for_run() {
   for_build
   node_packages sample --ignore-scripts
@@ -83,6 +87,8 @@ for_test() {
 
 for_interop() {
   for_test
+  for_package
+  debian_packages fish man-db zsh
   conda_packages node24 nodejs=24
   PATH=$PWD/.deps/node24/bin:$PATH node_packages agent-hosts
   PATH=$PWD/.deps/node24/bin:$PATH node_packages conformance --ignore-scripts

@@ -1,5 +1,8 @@
 clawgate_folder(cli USES clawgate_console clawgate_hosts)
 
+file(GLOB completions CONFIGURE_DEPENDS completions/*)
+clawgate_embed(clawgate_cli completion_files ${completions})
+
 add_executable(clawgate main.cpp)
 target_compile_options(clawgate PRIVATE ${CLAWGATE_WARNINGS})
 target_link_libraries(clawgate PRIVATE clawgate_cli)

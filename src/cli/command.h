@@ -21,6 +21,15 @@ struct Option {
   const char* help;
 };
 
+inline constexpr const char* kProgramSummary =
+    "Clawgate stands between an LLM agent and all that it can touch.";
+
+inline constexpr Option kCommonOptions[] = {
+    {"--policy", Option::Kind::value, "A policy file, or a preset: coding, assistant, strict"},
+    {"--state", Option::Kind::value, "The folder for the log, the database and the keys"}};
+
+struct Command;
+
 class Arguments {
  public:
   // `name` is the option's last spelling: "--last", "ID".
@@ -35,6 +44,8 @@ class Arguments {
   std::string policy_source() const;
 
   std::map<std::string, std::vector<std::string>> values;
+  // For the commands that describe the others.
+  std::span<const Command> all_commands;
 };
 
 struct Command {
@@ -67,6 +78,8 @@ Commands identity_commands();
 Commands tool_commands();
 Commands log_commands();
 Commands init_commands();
+Commands completion_commands();
+Commands manual_commands();
 Commands hook_commands();
 Commands install_commands();
 Commands doctor_commands();

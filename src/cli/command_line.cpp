@@ -10,10 +10,6 @@
 namespace clawgate {
 namespace {
 
-constexpr Option kCommonOptions[] = {
-    {"--policy", Option::Kind::value, "A policy file, or a preset: coding, assistant, strict"},
-    {"--state", Option::Kind::value, "The folder for the log, the database and the keys"}};
-
 void add_option(CLI::App& app, const Option& option, Arguments& arguments) {
   const std::string key(split(option.name, ',').back());
   if (option.kind == Option::Kind::flag) {
@@ -34,9 +30,9 @@ void add_option(CLI::App& app, const Option& option, Arguments& arguments) {
 }  // namespace
 
 int run_command_line(std::span<const Command> commands, int argc, char** argv) {
-  CLI::App app("Clawgate stands between an LLM agent and all that it can touch.", "clawgate");
+  CLI::App app(kProgramSummary, "clawgate");
   app.set_version_flag("--version", fmt::format("clawgate {}", kVersion));
-  Arguments arguments;
+  Arguments arguments{.all_commands = commands};
   for (const Option& option : kCommonOptions) add_option(app, option, arguments);
 
   std::vector<CLI::App*> apps;

@@ -23,6 +23,8 @@ int main(int argc, char** argv) {
            policy_commands,
            replay_commands,
            key_commands,
+           completion_commands,
+           manual_commands,
            handle_commands,
        }) {
     for (Command& command : group()) commands.push_back(std::move(command));
