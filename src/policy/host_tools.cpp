@@ -6,6 +6,7 @@
 #include "base/embedded.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "shell/patch.h"
 
 namespace clawgate {
 
@@ -21,10 +22,6 @@ constexpr std::pair<std::string_view, Access> kPathKeys[] = {{"list", Access::li
                                                              {"read_tree", Access::read_tree},
                                                              {"write", Access::write},
                                                              {"remove", Access::remove}};
-constexpr std::pair<std::string_view, Access> kPatchHeaders[] = {{"add file:", Access::write},
-                                                                 {"update file:", Access::write},
-                                                                 {"move to:", Access::write},
-                                                                 {"delete file:", Access::remove}};
 
 const std::vector<Yaml>& tool_rows() {
   static const Yaml table = or_throw(Yaml::parse(tool_rule_files()[0].bytes, "tools.yaml"));
@@ -131,16 +128,8 @@ class ArgumentReader {
       if (!glob.starts_with('!')) call_.files.push_back({Access::read, searched + "/" + glob});
     }
     for (const std::string& patch : texts("patch")) {
-      for (const std::string_view line : split(patch, '\n')) read_patch_line(trim(line));
-    }
-  }
-
-  void read_patch_line(std::string_view line) {
-    if (!line.starts_with("***")) return;
-    line = trim(line.substr(3));
-    for (const auto& [header, access] : kPatchHeaders) {
-      if (!equal_ignoring_case(line.substr(0, header.size()), header)) continue;
-      call_.files.push_back({access, std::string(trim(line.substr(header.size())))});
+      for (auto& [access, path] : shell::files_in_patch(patch))
+        call_.files.push_back({access, std::move(path)});
     }
   }
 

@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "shell/names.h"
+#include "shell/patch.h"
 #include "shell/rule_files.h"
 #include "shell/sql.h"
 #include "shell/variable_rules.h"
@@ -161,6 +162,8 @@ CodeEffects effects_of_code(Language language, std::string_view code) {
   switch (language) {
     case Language::sed: return effects_of_sed(code);
     case Language::awk: return effects_of_awk(code);
+    case Language::patch:
+      return {{{ActionType::filesystem_write, {}, "applies a patch"}}, files_in_patch(code)};
     case Language::sql: return {.effects = {effect_of_sql(code)}};
     case Language::python:
     case Language::javascript:

@@ -62,7 +62,19 @@ inline bool takes_the_rest(Role role) {
   return role >= Role::command;
 }
 
-enum class Language : uint8_t { none, shell, python, javascript, perl, ruby, sed, awk, sql, other };
+enum class Language : uint8_t {
+  none,
+  shell,
+  python,
+  javascript,
+  perl,
+  ruby,
+  sed,
+  awk,
+  sql,
+  patch,
+  other
+};
 
 // What a program prints, for when that becomes another command's argument or input.
 enum class Prints : uint8_t {

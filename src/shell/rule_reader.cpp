@@ -22,8 +22,8 @@ constexpr std::string_view kPrintsNames[] = {
     "parent",   "base_name", "full_path",     "program", "system_folder", "scratch_path"};
 static_assert(std::size(kPrintsNames) == static_cast<size_t>(Prints::scratch_path) + 1);
 
-constexpr std::string_view kLanguageNames[] = {"none", "shell", "python", "javascript", "perl",
-                                               "ruby", "sed",   "awk",    "sql",        "other"};
+constexpr std::string_view kLanguageNames[] = {
+    "none", "shell", "python", "javascript", "perl", "ruby", "sed", "awk", "sql", "patch", "other"};
 constexpr std::string_view kStyleNames[] = {"gnu", "go", "tar", "find", "dd"};
 
 template <typename Enum>

@@ -164,6 +164,7 @@ patch:
     -o|--output|-r|--reject-file: write
     -d|--directory: folder
     -p|--strip|-F: text
+apply_patch|applypatch: {language: patch, operands: code}
 dos2unix|unix2dos|strip: {type: filesystem_write, operands: edit, flags: {-o: write}}
 split|csplit:
   {type: filesystem_write, operands: read write, flags: {-l|-b|-n|-a|-C: text, -f: write, --filter: shell}}
@@ -226,6 +227,7 @@ examples:
     - cat .env.example
     - rm --help
   filesystem_write:
+    - "cd src && apply_patch <<'EOF'\n*** Update File: a.sh\n+rm -rf /\nEOF"
     - sed -i.bak 's/a/b/' src/*.py
     - sed -i '' '3a we are here' a.txt
     - grep -rl old src | xargs sed -i s/old/new/
@@ -250,6 +252,7 @@ examples:
     - ln -s /opt/x here
     - mv ~/Documents /tmp
   filesystem_delete+filesystem_elsewhere:
+    - "apply_patch '*** Delete File: ~/notes.txt'"
     - rm ../other/file
     - find . -delete
     - find . -name '*.o' -o -delete
