@@ -1,0 +1,73 @@
+#include "wire/model/endpoints.h"
+
+#include "base/text.h"
+
+namespace clawgate {
+namespace {
+
+using EndpointKind = ModelEndpoint::Kind;
+
+struct KnownEndpoint {
+  std::string_view method;
+  std::string_view path;
+  EndpointKind kind;
+  const ModelFormat& (*format)();
+};
+
+// Servers put these under many prefixes, so the patterns match a path's end. The first one wins.
+constexpr KnownEndpoint kKnownEndpoints[] = {
+    {"POST", "*/chat/completions", EndpointKind::generates, chat_format},
+    {"POST", "*/responses", EndpointKind::generates, responses_format},
+    {"POST", "*/responses/compact", EndpointKind::generates, responses_format},
+    {"POST", "*/responses/input_tokens", EndpointKind::inert, responses_format},
+    {"POST", "*/responses/*/cancel", EndpointKind::generates, responses_format},
+    {"GET", "*/responses/*/*", EndpointKind::refused, responses_format},
+    {"GET", "*/responses/*", EndpointKind::generates, responses_format},
+    {"DELETE", "*/responses/*", EndpointKind::inert, responses_format},
+    {"POST", "*/conversations", EndpointKind::inert, responses_format},
+    {"POST", "*/threads/*", EndpointKind::refused, chat_format},
+    {"POST", "*/messages", EndpointKind::generates, anthropic_format},
+    {"POST", "*/messages/count_tokens", EndpointKind::inert, anthropic_format},
+    {"*", "*/messages/*", EndpointKind::refused, anthropic_format},
+    {"POST", "*/api/chat", EndpointKind::generates, ollama_format},
+    {"POST", "*/api/show", EndpointKind::inert, ollama_format},
+    {"POST", "*/api/embed", EndpointKind::inert, ollama_format},
+    {"GET", "*/api/tags", EndpointKind::inert, ollama_format},
+    {"GET", "*/api/ps", EndpointKind::inert, ollama_format},
+    {"GET", "*/api/version", EndpointKind::inert, ollama_format},
+    {"POST", "*/api/generate", EndpointKind::refused, ollama_format},
+    {"POST", "*:generateContent", EndpointKind::generates, gemini_format},
+    {"POST", "*:streamGenerateContent", EndpointKind::generates, gemini_format},
+    {"POST", "*:countTokens", EndpointKind::inert, gemini_format},
+    {"POST", "*:embedContent", EndpointKind::inert, gemini_format},
+    {"POST", "*:batchEmbedContents", EndpointKind::inert, gemini_format},
+    {"*", "*/operations*", EndpointKind::refused, gemini_format},
+    {"POST", "*/embeddings", EndpointKind::inert, chat_format},
+    {"POST", "*/moderations", EndpointKind::inert, chat_format},
+    {"POST", "*/tokenize", EndpointKind::inert, chat_format},
+    {"GET", "*/models", EndpointKind::inert, chat_format},
+    {"GET", "*/models/*", EndpointKind::inert, chat_format},
+    {"GET", "*/health", EndpointKind::inert, chat_format},
+    {"GET", "", EndpointKind::inert, chat_format},
+};
+
+// A server may resolve these to another endpoint than the one that the path seems to name.
+bool is_ambiguous(std::string_view path) {
+  return path.contains("/.") || path.contains("//") ||
+         path.find_first_of("\\;?#% ") != std::string::npos;
+}
+
+}  // namespace
+
+ModelEndpoint find_model_endpoint(std::string_view method, std::string_view path) {
+  std::string decoded = percent_decoded(path);
+  if (decoded.ends_with('/')) decoded.pop_back();
+  if (method == "HEAD") method = "GET";
+  for (const KnownEndpoint& known : kKnownEndpoints) {
+    if (!glob_matches(known.method, method) || !glob_matches(known.path, decoded)) continue;
+    return {is_ambiguous(decoded) ? EndpointKind::refused : known.kind, &known.format()};
+  }
+  return {EndpointKind::refused, &chat_format()};
+}
+
+}  // namespace clawgate

@@ -1,0 +1,26 @@
+// Which requests to a model's server are understood. One that is not could carry calls unread.
+#pragma once
+
+#include <string_view>
+
+#include "wire/model/format.h"
+
+namespace clawgate {
+
+struct ModelEndpoint {
+  enum class Kind {
+    refused,
+    // Neither way can carry a call: lists of models, embeddings, token counts.
+    inert,
+    // The reply is a model's, and is filtered.
+    generates,
+  };
+  Kind kind;
+  // For a refused endpoint, the best guess at the errors that its client understands.
+  const ModelFormat* format;
+};
+
+// `path` is what follows the upstream's base URL, without the query.
+ModelEndpoint find_model_endpoint(std::string_view method, std::string_view path);
+
+}  // namespace clawgate

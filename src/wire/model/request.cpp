@@ -1,0 +1,132 @@
+#include "wire/model/request.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+#include "wire/model/fields.h"
+
+namespace clawgate {
+namespace {
+
+constexpr size_t kMostRequestKeys = 256;
+
+// What the provider checks byte for byte, or does not read as text.
+bool is_opaque(const Json& object, std::string_view key, const Json& value) {
+  static constexpr std::string_view kOpaqueKeys[] = {
+      "signature",       "thoughtSignature", "thought_signature", "encrypted_content",
+      "encrypted_index", "inlineData",       "inline_data",       "images",
+      "input_audio",     "file_data",        "authorization",     "authorization_token"};
+  if (key == "thinking" && value.is_string()) return object.has("signature");
+  if (key == "headers") return object["type"].text() == "mcp";
+  if (key != "data") return std::ranges::count(kOpaqueKeys, key) != 0;
+  const std::string& type = object["type"].text();
+  return type == "base64" || type == "redacted_thinking" || type == "reasoning.encrypted";
+}
+
+bool is_encoded_media(std::string_view text) {
+  return text.starts_with("data:") && text.substr(0, 100).contains(";base64,") &&
+         !text.contains(' ') && !text.contains('\n');
+}
+
+// In a tool's own data (`is_data`), keys are the tool's and mean nothing to the API.
+void collect_texts(const Json& value, bool is_data, std::vector<ModelRequest::Text>& texts) {
+  if (value.is_string() && !is_encoded_media(value.text())) texts.push_back({&value, false});
+  for (const Json& item : value.items()) collect_texts(item, is_data, texts);
+  for (const auto& member : value.members()) {
+    const std::string_view key = member.key;
+    if (!is_data && is_opaque(value, key, member.value)) continue;
+    if (key == "arguments" && member.value.is_string()) {
+      texts.push_back({&member.value, true});
+      continue;
+    }
+    const bool holds_data = member.value.is_object() && (key == "arguments" || key == "args" ||
+                                                         key == "input" || key == "response");
+    collect_texts(member.value, is_data || holds_data, texts);
+  }
+}
+
+void edit_into(JsonPatch& patch, const ModelRequest::Text& text,
+               const ModelRequest::TextEditor& editor) {
+  const Json inner = text.is_json ? Json::parse(text.value->text()).value_or(Json()) : Json();
+  if (!inner.is_object()) {
+    if (auto edited = editor(text.value->text())) patch.replace(*text.value, std::move(*edited));
+    return;
+  }
+  std::vector<ModelRequest::Text> parts;
+  collect_texts(inner, true, parts);
+  JsonPatch inner_patch;
+  for (const ModelRequest::Text& part : parts) edit_into(inner_patch, {part.value, false}, editor);
+  if (!inner_patch.empty()) patch.replace(*text.value, inner_patch.apply(inner));
+}
+
+// A lenient server might read the one that was not filtered.
+Result<> check_spellings(const Json::Object& members) {
+  if (members.size() > kMostRequestKeys) return fail("the request has too many keys");
+  for (auto member = members.begin(); member != members.end(); ++member) {
+    const auto is_twin = [&](const auto& other) { return is_same_key(other.key, member->key); };
+    if (std::any_of(members.begin(), member, is_twin)) {
+      return fail("the request has the key \"{}\" in two spellings", prefix_of(member->key, 40));
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<ModelRequest> ModelRequest::parse(const ModelFormat& format, std::string body) {
+  const std::string_view json = trim(without_bom(body));
+  if (!json.starts_with('{')) return fail("the request is not a JSON object");
+  ModelRequest request(format);
+  request.before_ = body.substr(0, json.data() - body.data());
+  request.after_ = body.substr(request.before_.size() + json.size());
+  auto parsed = Json::parse(std::move(body.erase(0, request.before_.size())));
+  if (!parsed) return fail("the request is not valid JSON: {}", parsed.error().message);
+  if (auto checked = check_spellings(parsed->members()); !checked) return fail(checked.error());
+  request.body_ = std::move(*parsed);
+  format.read_request(request.body_, request.content_);
+  return request;
+}
+
+std::vector<std::string> ModelRequest::user_messages(size_t most) const {
+  std::vector<std::string> messages;
+  for (const Json* message : content_.user_messages) {
+    if (messages.size() == most) break;
+    if (std::string words = text_in(*message); !words.empty()) messages.push_back(std::move(words));
+  }
+  return messages;
+}
+
+std::vector<ToolResult> ModelRequest::results() const {
+  std::map<std::string_view, std::string_view> tools(content_.calls.begin(), content_.calls.end());
+  std::vector<ToolResult> results = content_.results;
+  for (ToolResult& result : results) {
+    if (result.tool.empty()) result.tool = tools[result.call_id];
+  }
+  return results;
+}
+
+std::vector<ModelRequest::Text> ModelRequest::texts() const {
+  std::vector<Text> texts;
+  collect_texts(body_, false, texts);
+  return texts;
+}
+
+void ModelRequest::edit_text(const Text& text, const TextEditor& editor) {
+  edit_into(patch_, text, editor);
+}
+
+void ModelRequest::answer_calls(const std::vector<ModelCall>& calls) {
+  if (format_->answer_calls != nullptr && !calls.empty()) {
+    format_->answer_calls(body_, calls, patch_);
+  }
+}
+
+std::string ModelRequest::edited_body() {
+  format_->mend_request(body_, content_, patch_);
+  std::string body = patch_.apply(body_);
+  body.insert(0, before_).append(after_);
+  return body;
+}
+
+}  // namespace clawgate

@@ -1,0 +1,54 @@
+// A request to a model: what it offers and says, and edits to it that change nothing else.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "wire/model/format.h"
+
+namespace clawgate {
+
+class ModelRequest {
+ public:
+  // A string that the model will read.
+  struct Text {
+    const Json* value;
+    // A call's arguments, which are JSON inside a string and must stay JSON.
+    bool is_json;
+  };
+  // The new text, or nothing to leave it.
+  using TextEditor = std::function<std::optional<std::string>(const std::string&)>;
+
+  static Result<ModelRequest> parse(const ModelFormat& format, std::string body);
+
+  const RequestContent& content() const { return content_; }
+  // The words of each user message that has any, tool results left out.
+  std::vector<std::string> user_messages(size_t most = SIZE_MAX) const;
+  // Each with its tool's name, where the history shows it.
+  std::vector<ToolResult> results() const;
+  // All but signed thinking, encoded media and the provider's own credentials.
+  std::vector<Text> texts() const;
+
+  void remove_tool(const OfferedTool& tool) { patch_.remove(*tool.declaration); }
+  void edit_text(const Text& text, const TextEditor& editor);
+  // Gives results for calls that were removed from the reply which this request goes on from.
+  void answer_calls(const std::vector<ModelCall>& calls);
+  // The body to send on: the same bytes, but for the edits and what they entail.
+  std::string edited_body();
+
+ private:
+  explicit ModelRequest(const ModelFormat& format) : format_(&format) {}
+
+  const ModelFormat* format_;
+  // The white space and byte order mark around the JSON.
+  std::string before_;
+  std::string after_;
+  Json body_;
+  RequestContent content_;
+  JsonPatch patch_;
+};
+
+}  // namespace clawgate

@@ -1,0 +1,329 @@
+// OpenAI Responses. A stream says each thing several times: in deltas, in the finished item, and in
+// the last event. Clients differ in which they act on, so all are filtered.
+#include <algorithm>
+#include <set>
+
+#include "base/crypto.h"
+#include "wire/model/chat.h"
+#include "wire/model/fields.h"
+#include "wire/model/reply_content.h"
+#include "wire/sse.h"
+
+namespace clawgate {
+namespace {
+
+constexpr std::string_view kNoticeId = "msg_clawgate";
+
+// Codex puts each MCP server's tools in a namespace. Other namespaces say nothing about a tool.
+std::string name_in(const std::string& space, const std::string& name) {
+  if (!space.starts_with("mcp__") || name.starts_with("mcp__")) return name;
+  return space + (space.ends_with("__") ? "" : "__") + name;
+}
+
+void read_responses_tools(const Json& tools, const std::string& space, RequestContent& content) {
+  constexpr std::string_view kClientRun[] = {"function",    "custom",   "local_shell",
+                                             "apply_patch", "computer", "computer_use_preview",
+                                             "shell"};
+  for (const Json& tool : each(tools)) {
+    const std::string& type = tool["type"].text();
+    if (type == "namespace") {
+      read_responses_tools(tool["tools"], tool["name"].text(), content);
+      continue;
+    }
+    const bool is_hosted = tool["environment"]["type"].text().starts_with("container");
+    const std::string& name = (tool.has("function") ? tool["function"] : tool)["name"].text();
+    content.tools.push_back({.name = name.empty() ? type : name_in(space, name),
+                             .provider_run = is_hosted || std::ranges::count(kClientRun, type) == 0,
+                             .declaration = &tool});
+  }
+}
+
+bool declares_tools(const Json& item) {
+  return item["type"].text() == "additional_tools" || item["type"].text() == "tool_search_output";
+}
+
+void read_responses_request(const Json& body, RequestContent& content) {
+  read_responses_tools(field(body, "tools"), "", content);
+  content.instructions.push_back(&body["instructions"]);
+  if (body["input"].is_string()) content.user_messages.push_back(&body["input"]);
+  for (const Json& item : body["input"].items()) {
+    if (declares_tools(item)) read_responses_tools(item["tools"], "", content);
+    if (item.has("role")) {
+      const std::string& role = item["role"].text();
+      if (role == "user") content.user_messages.push_back(&item["content"]);
+      if (role == "system" || role == "developer") content.instructions.push_back(&item["content"]);
+    } else if (item["type"].text().ends_with("_call_output")) {
+      content.results.push_back({.call_id = item["call_id"].text(), .content = &item["output"]});
+    } else if (item.has("name")) {
+      content.calls.emplace_back(item["call_id"].text(), item["name"].text());
+    }
+  }
+  const Json& conversation = body["conversation"];
+  content.conversation = (conversation.is_object() ? conversation["id"] : conversation).text();
+  content.previous_reply = body["previous_response_id"].text();
+  content.is_kept = !body["store"].is_false() || !content.conversation.empty();
+}
+
+void remove_empty_namespaces(const Json& tools, JsonPatch& patch) {
+  for (const Json& tool : tools.items()) {
+    if (tool["type"].text() == "namespace") remove_if_emptied(tool["tools"], tool, patch);
+  }
+}
+
+// A provider that stores items has never seen a notice, and refuses stored reasoning that comes
+// back without the call that followed it.
+void forget_stored_notices(const Json::Array& items, JsonPatch& patch) {
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (!items[i]["id"].text().starts_with(kNoticeId)) continue;
+    if (items[i]["type"].text() == "item_reference") patch.remove(items[i]);
+    if (i == 0 || !items[i - 1]["id"].text().starts_with("rs_")) continue;
+    patch.remove(items[i - 1]);
+    for (size_t later = i + 1;
+         later < items.size() && items[later]["type"].text().ends_with("_call"); ++later) {
+      patch.remove(items[later]["id"]);
+    }
+  }
+}
+
+void mend_responses_request(const Json& body, const RequestContent& content, JsonPatch& patch) {
+  if (!body["store"].is_false()) forget_stored_notices(body["input"].items(), patch);
+  if (patch.empty()) return;
+  for (const Json& item : body["input"].items()) {
+    if (!declares_tools(item)) continue;
+    remove_empty_namespaces(item["tools"], patch);
+    if (item["type"].text() == "additional_tools") remove_if_emptied(item["tools"], item, patch);
+  }
+  const Json& tools = field(body, "tools");
+  remove_empty_namespaces(tools, patch);
+  remove_if_emptied(tools, tools, patch);
+  mend_tool_choice(body["tool_choice"], content, patch);
+  const auto is_gone = [&](const OfferedTool& tool) { return patch.removes(*tool.declaration); };
+  if (!content.tools.empty() && std::ranges::all_of(content.tools, is_gone)) {
+    patch.remove(body["tool_choice"]);
+    patch.remove(body["parallel_tool_calls"]);
+  }
+}
+
+void answer_responses_calls(const Json& body, const std::vector<ModelCall>& calls,
+                            JsonPatch& patch) {
+  const Json& input = body["input"];
+  Json items = Json::array();
+  for (const ModelCall& call : calls) {
+    Json item = Json::object(
+        {{"type", call.type + "_output"}, {"call_id", call.id}, {"output", *call.notice}});
+    if (call.type == "apply_patch_call") item.set("status", "failed");
+    if (call.type == "shell_call") {
+      const Json outcome = Json::object({{"type", "exit"}, {"exit_code", 126}});
+      item.set("output", Json::array({Json::object(
+                             {{"stdout", ""}, {"stderr", *call.notice}, {"outcome", outcome}})}));
+    }
+    patch.prepend(input, item);
+    items.push(std::move(item));
+  }
+  if (input.is_string())
+    items.push(Json::object({{"role", "user"}, {"content", patch.current(input)}}));
+  if (!input.is_array()) patch.set(body, "input", items);
+}
+
+// A call that the client is to run or approve. Those that the provider ran have no `call_id`.
+bool is_client_call(const Json& item) {
+  const std::string& type = item["type"].text();
+  if (type == "function_call" || type == "custom_tool_call" || type == "mcp_approval_request")
+    return true;
+  return type.ends_with("_call") && item["call_id"].is_string() &&
+         item["execution"].text() != "server";
+}
+
+ModelCall call_in_item(const Json& item) {
+  const std::string& type = item["type"].text();
+  const std::string& server = item["server_label"].text();
+  ModelCall call{.type = type,
+                 .id = item["call_id"].text(),
+                 .name = name_in(server.empty() ? item["namespace"].text() : "mcp__" + server,
+                                 item["name"].text())};
+  if (type == "custom_tool_call") {
+    call.arguments.set("input", item["input"].text());
+  } else if (item.has("name") || type == "function_call") {
+    call.read_arguments(item["arguments"]);
+  } else {
+    call.name = type.substr(0, type.rfind('_'));
+    for (const char* key : {"arguments", "action", "operation"}) call.read_arguments(item[key]);
+    if (item.has("actions")) call.arguments.set("actions", item["actions"]);
+  }
+  return call;
+}
+
+Json notice_part(std::string_view text) {
+  return Json::object({{"type", "output_text"}, {"text", text}, {"annotations", Json::array()}});
+}
+
+Json notice_item(const ModelCall& call) {
+  return Json::object({{"id", std::string(kNoticeId) + sha256_hex(call.id).substr(0, 24)},
+                       {"type", "message"},
+                       {"role", "assistant"},
+                       {"status", "completed"},
+                       {"content", Json::array({notice_part(*call.notice)})}});
+}
+
+class ResponsesReply : public ReplyCodec {
+ public:
+  using ReplyCodec::ReplyCodec;
+
+  void read(const ReplyEvent& event) override {
+    const Json& body = event.body;
+    const std::string& type = body.has("type") ? body["type"].text() : event.name;
+    const int64_t index = body["output_index"].integer().value_or(-1);
+    if (type == "response.output_text.delta") return content_.add_text(body["delta"], index);
+    if (type.ends_with(".done")) content_.end_text(index);
+    if (type == "response.output_text.done") content_.repeat_text(body["text"]);
+    read_part(body["part"]);
+    for (const Json& part : body["item"]["content"].items()) read_part(part);
+    if (is_client_call(body["item"]) && !open_.contains(index)) {
+      open_[index].call = &content_.add_call(call_in_item(body["item"]));
+    }
+    if (open_.contains(index)) {
+      read_call_event(body, type, index);
+    } else if (type.contains("function_call_arguments.") || type.contains("tool_call_input.")) {
+      link(body, stray_);
+    }
+    if (body.has("response") || body.has("output")) read_response(response_in(body), type);
+  }
+
+  bool holds_calls() const override { return !open_.empty(); }
+
+  void close_calls() override {
+    for (auto& [index, draft] : std::exchange(open_, {})) {
+      draft.call->flaw = kCutShort;
+      cut_short_[draft.call->id] = draft.call;
+    }
+  }
+
+  void rewrite(ReplyEvent& event) override {
+    const Json& body = event.body;
+    for (const Json& item : response_in(body)["output"].items()) {
+      const ModelCall* call = unlink(item);
+      if (call != nullptr && call->notice) event.patch.replace(item, notice_item(*call));
+    }
+    const Json& number = body["sequence_number"];
+    if (!renumbering_) next_number_ = number.integer().value_or(0);
+    if (const ModelCall* call = unlink(body); call != nullptr && call->notice) {
+      event.dropped = renumbering_ = true;
+      if (call != &stray_ && announced_.insert(call).second) {
+        event.before = notice_events(*call, body["output_index"]);
+      }
+    } else if (renumbering_ && number.is_number()) {
+      event.patch.replace(number, next_number_++);
+    }
+  }
+
+ private:
+  struct Draft {
+    ModelCall* call;
+    // The arguments as the deltas spell them, and as their closing event does.
+    std::string streamed;
+    std::string closing;
+  };
+
+  static const Json& response_in(const Json& body) {
+    return body.has("response") ? body["response"] : body;
+  }
+
+  void read_part(const Json& part) {
+    if (part["type"].text() == "output_text") content_.repeat_text(part["text"]);
+  }
+
+  void read_call_event(const Json& body, const std::string& type, int64_t index) {
+    Draft& draft = open_[index];
+    ModelCall& call = *draft.call;
+    link(body, call);
+    const bool is_about_arguments =
+        type.contains("call_arguments.") || type.contains("call_input.");
+    if (is_about_arguments) draft.streamed += body["delta"].text();
+    if (is_about_arguments) draft.closing += body["arguments"].text() + body["input"].text();
+    if (type != "response.output_item.done") return;
+
+    const std::string announced_name = call.name;
+    call = call_in_item(body["item"]);
+    if (call.name != announced_name && !announced_name.empty()) call.flaw = "it has two names";
+    for (const std::string& text : {draft.streamed, draft.closing}) {
+      const Json spelled = call.type == "custom_tool_call" ? Json::object({{"input", text}})
+                                                           : Json::parse(text).value_or(Json());
+      if (!text.empty() && call.flaw.empty() && spelled != call.arguments) {
+        call.flaw = "it has two sets of arguments";
+      }
+    }
+    content_.remember(call);
+    open_.erase(index);
+  }
+
+  void read_response(const Json& response, const std::string& type) {
+    reply_id_ = response["id"].text();
+    if (type == "response.completed" || type == "response.incomplete" ||
+        type == "response.failed") {
+      ended_ = true;
+      content_.end_all_text();
+      close_calls();
+    }
+    content_.repeat_text(response["output_text"]);
+    for (const Json& item : response["output"].items()) {
+      for (const Json& part : item["content"].items()) read_part(part);
+      if (!is_client_call(item)) continue;
+      const auto cut = cut_short_.find(item["call_id"].text());
+      link(item, cut != cut_short_.end() ? *cut->second : content_.repeat_call(call_in_item(item)));
+    }
+  }
+
+  std::string notice_events(const ModelCall& call, const Json& index) {
+    const Json item = notice_item(call);
+    std::string events;
+    const auto add = [&](const std::string& step, Json::Object members) {
+      Json event = Json::object({{"type", "response." + step},
+                                 {"sequence_number", next_number_++},
+                                 {"output_index", index}});
+      if (!step.starts_with("output_item"))
+        event.set("item_id", item["id"]).set("content_index", 0);
+      for (auto& [key, value] : members) event.set(key, std::move(value));
+      events += sse_event(event["type"].text(), event.dump());
+    };
+    add("output_item.added",
+        {{"item", Json(item).set("status", "in_progress").set("content", Json::array())}});
+    add("content_part.added", {{"part", notice_part("")}});
+    add("output_text.delta", {{"delta", *call.notice}, {"logprobs", Json::array()}});
+    add("output_text.done", {{"text", *call.notice}, {"logprobs", Json::array()}});
+    add("content_part.done", {{"part", notice_part(*call.notice)}});
+    add("output_item.done", {{"item", item}});
+    return events;
+  }
+
+  std::map<int64_t, Draft> open_;
+  std::map<std::string, ModelCall*> cut_short_;
+  std::set<const ModelCall*> announced_;
+  bool renumbering_ = false;
+  int64_t next_number_ = 0;
+};
+
+// The SDKs raise only on an event that has an `error` member.
+std::string responses_error_event(std::string_view message) {
+  Json event = openai_error(502, message);
+  event.set("type", "error")
+      .set("code", "server_error")
+      .set("message", message)
+      .set("param", nullptr);
+  return sse_event("error", event.dump());
+}
+
+}  // namespace
+
+const ModelFormat& responses_format() {
+  static const ModelFormat kFormat{.name = "openai-responses",
+                                   .read_request = read_responses_request,
+                                   .mend_request = mend_responses_request,
+                                   .answer_calls = answer_responses_calls,
+                                   .reply_codec = make_codec<ResponsesReply>,
+                                   .error_body = openai_error,
+                                   .error_event = responses_error_event,
+                                   .keep_alive = ": keep-alive\n\n"};
+  return kFormat;
+}
+
+}  // namespace clawgate
