@@ -18,6 +18,15 @@ private_address:
 bad_address:
   - it is not a plain http or https address
   - Write the URL in full, in ASCII and with no user name.
+dangerous_argument:
+  - an argument is of a kind that is never allowed
+  - Do not try another way to the same effect. Go on without it, or ask the user to do it.
+classifier_blocked:
+  - a reviewing model judged that this action does not fit the task
+  - Go on without it, or ask the user to do it.
+classifier_failed:
+  - the model that reviews actions gave no verdict
+  - Nothing was done. Tell the user to look at `clawgate log`.
 secret_in_call:
   - it contains a key, a token or protected data, which may not be sent
   - >-

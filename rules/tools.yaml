@@ -17,7 +17,7 @@
 - {tool: script, names: [exec], when: {input: "*", code: "*"}, unless: [command, cmd]}
 - {tool: script, names: [Workflow]}
 # Unlike a `script`, this code does not act through other tools.
-- {tool: code_execution, names: [execute_code]}
+- {tool: code_execution, names: [execute_code, code_interpreter]}
 
 - {tool: web_fetch, names: [Monitor], when: {ws: "*"}, unless: [command], needs: true, url: [ws]}
 - tool: exec
@@ -51,9 +51,11 @@
 - {tool: write, names: [apply_patch], needs: true, write: [path], patch: [input, command, patch]}
 - {tool: delete, names: [], needs: true, remove: [file_path, path, target_file]}
 
-- {tool: web_fetch, names: [WebFetch, web_extract], when: {url: "*", urls: "*"}, needs: true, url: [url, urls]}
-- {tool: web_fetch, names: [WebFetch, web_extract], needs: true, url_text: [prompt]}
-- {tool: web_search, names: [WebSearch, google_web_search, x_search]}
+- {tool: web_fetch, names: [WebFetch, web_extract, url_context], when: {url: "*", urls: "*"}, needs: true, url: [url, urls]}
+- {tool: web_fetch, names: [WebFetch, web_extract, url_context], needs: true, url_text: [prompt]}
+- tool: web_search
+  names: [WebSearch, google_web_search, x_search, web_search_preview, google_search,
+          google_search_retrieval]
 - {tool: browser, names: [], url: [url, targetUrl]}
 
 - {tool: sessions_spawn, names: [Agent, Task, spawn_agent, invoke_agent, delegate_task]}
@@ -73,7 +75,8 @@
           read_background_output, tracker_create_task, tracker_update_task, tracker_get_task,
           tracker_list_tasks, tracker_add_dependency, tracker_visualize, tool_search, tool_describe,
           session_status, sessions_yield, agents_list, progress_card, heartbeat_respond, todo,
-          clarify, skills_list, skill_view, compact_conversation]
+          clarify, skills_list, skill_view, compact_conversation, tool_search_tool_regex,
+          tool_search_tool_bm25]
 
 # A wrapper carries another tool's name and arguments.
 - {tool: tool_call, names: [], wraps: [id, args]}

@@ -5,7 +5,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 BUILD_PACKAGES=(ca-certificates ccache clang-19 cmake lld-19 ninja-build libboost1.81-dev
-  libcli11-dev libfmt-dev libre2-dev libsqlite3-dev libssl-dev libvectorscan-dev libyaml-dev)
+  libcli11-dev libfmt-dev libre2-dev libsqlite3-dev libssl-dev libvectorscan-dev libyaml-dev
+  libzstd-dev zlib1g-dev)
 TEST_PACKAGES=(clang-format-19 clang-tidy-19 git libbenchmark-dev libclang-rt-19-dev libgmock-dev
   libgtest-dev librapidcheck-dev llvm-19 python3-venv)
 

@@ -5,6 +5,8 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support.gateway import Gateway  # noqa: E402
+from support.model_door import Door  # noqa: E402
+from support.raw_upstream import RawUpstream  # noqa: E402
 
 
 @pytest.fixture
@@ -13,6 +15,13 @@ def gateway(tmp_path):
     gateway = Gateway(tmp_path)
     yield gateway
     gateway.stop()
+
+
+@pytest.fixture
+def door(gateway):
+    """The model door, not yet serving: call `door.serve(preset, **policy)`."""
+    with RawUpstream() as upstream:
+        yield Door(gateway, upstream)
 
 
 @pytest.fixture

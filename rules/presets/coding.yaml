@@ -67,3 +67,4 @@ auto_classify:
 
 scan:
   injection: flag # source files quote such phrases
+  history: flag # a redacted file could not be edited

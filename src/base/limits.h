@@ -14,6 +14,7 @@ inline constexpr size_t kYamlValues = 500'000;
 inline constexpr size_t kSettingsFile = 16 * kMiB;
 inline constexpr size_t kHttpHead = 64 * kKiB;
 inline constexpr size_t kAgentMessage = 16 * kMiB;
+inline constexpr size_t kModelRequest = 128 * kMiB;
 inline constexpr size_t kServerMessage = 64 * kMiB;
 
 }  // namespace clawgate::limits

@@ -77,6 +77,7 @@ Commands approval_commands();
 Commands identity_commands();
 Commands tool_commands();
 Commands log_commands();
+Commands log_export_commands();
 Commands init_commands();
 Commands completion_commands();
 Commands manual_commands();

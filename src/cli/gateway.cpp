@@ -56,6 +56,9 @@ Gateway::Gateway(const std::string& state_folder, const std::string& policy_sour
   agent_port_.route("/mcp", [this](HttpExchange& exchange, Caller caller) {
     return mcp_over_http_.serve(exchange, std::move(caller));
   });
+  agent_port_.route("/models", [this](HttpExchange& exchange, Caller caller) {
+    return model_door.serve(exchange, std::move(caller));
+  });
   agent_port_.route("/v1", [this](HttpExchange& exchange, Caller caller) {
     return serve_api(gate, exchange, std::move(caller));
   });

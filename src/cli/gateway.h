@@ -3,6 +3,7 @@
 
 #include "doors/agent_port.h"
 #include "doors/mcp/mcp_over_http.h"
+#include "doors/model/model_door.h"
 
 namespace clawgate {
 
@@ -17,6 +18,7 @@ class Gateway {
 
   Gate gate;
   McpDoor mcp_door{gate};
+  ModelDoor model_door{gate};
 
  private:
   McpOverHttp mcp_over_http_{mcp_door};

@@ -16,6 +16,7 @@ int main(int argc, char** argv) {
            identity_commands,
            tool_commands,
            log_commands,
+           log_export_commands,
            init_commands,
            hook_commands,
            install_commands,

@@ -15,6 +15,15 @@ bool is_loopback_origin(std::string_view origin) {
                   url->host.find_first_not_of("0123456789.") == std::string::npos));
 }
 
+// Google's older clients send the key as `?key=`.
+Secret model_key_in_query(const HttpHead& request) {
+  if (!request.target.starts_with("/models/")) return {};
+  const std::string_view query = std::string_view(request.target).substr(request.path().size());
+  const size_t start = std::min(query.find("?key="), query.find("&key="));
+  if (start == std::string_view::npos) return {};
+  return Secret(std::string(query.substr(start + 5, query.find('&', start + 1) - start - 5)));
+}
+
 }  // namespace
 
 Task<> respond_with_error(HttpExchange& exchange, int status, std::string message,
@@ -48,10 +57,12 @@ void AgentPort::route(std::string path, Door door) {
   doors_.emplace_back(std::move(path), std::move(door));
 }
 
-std::optional<Caller> AgentPort::caller_of(const HttpHeaders& headers) {
-  for (const Secret& token : {Secret(std::string(headers["X-Clawgate-Token"])),
-                              bearer_token(headers), Secret(std::string(headers["x-api-key"])),
-                              Secret(std::string(headers["x-goog-api-key"]))}) {
+std::optional<Caller> AgentPort::caller_of(const HttpHead& request) {
+  const HttpHeaders& headers = request.headers;
+  for (const Secret& token :
+       {Secret(std::string(headers["X-Clawgate-Token"])), bearer_token(headers),
+        Secret(std::string(headers["x-api-key"])), Secret(std::string(headers["x-goog-api-key"])),
+        Secret(std::string(headers["api-key"])), model_key_in_query(request)}) {
     if (token.expose().starts_with("cga_") || token.expose().starts_with("cgs_"))
       return gate_.state().identities.authenticate(token);
   }
@@ -74,7 +85,7 @@ Task<> AgentPort::handle(HttpExchange& exchange, bool on_loopback) {
       doors_, [&](const auto& entry) { return is_within(request.path(), entry.first); });
   if (door == doors_.end())
     co_return co_await respond_with_error(exchange, 404, "there is no such route; MCP is at /mcp");
-  std::optional<Caller> caller = caller_of(request.headers);
+  std::optional<Caller> caller = caller_of(request);
   if (!caller) {
     co_return co_await respond_with_error(
         exchange, 401,

@@ -24,7 +24,7 @@ class AgentPort {
   Task<> handle(HttpExchange& exchange, bool on_loopback);
 
  private:
-  std::optional<Caller> caller_of(const HttpHeaders& headers);
+  std::optional<Caller> caller_of(const HttpHead& request);
 
   Gate& gate_;
   bool needs_token_;

@@ -1,11 +1,13 @@
 #include "gate/gate.h"
 
+#include "audit/tool_use_index.h"
 #include "base/files.h"
 
 namespace clawgate {
 namespace {
 
 constexpr Millis kChangePoll = 100;
+constexpr Millis kToolUsePoll = 2 * kSecond;
 
 void warn_of_exposed_files(const Policy& policy, const GateState& state) {
   std::vector<std::string> own = policy.files;
@@ -34,6 +36,7 @@ Gate::Gate(const std::string& state_folder, const std::string& policy_source)
 void Gate::start() {
   apply_policy();
   spawn(follow_changes());
+  spawn(count_tool_use());
 }
 
 Task<> Gate::stop() {
@@ -67,6 +70,12 @@ Task<> Gate::follow_changes() {
       report(failure.what());
     }
   }
+}
+
+// A failure ends it. What reads the counts catches up first, so nothing is lost.
+Task<> Gate::count_tool_use() {
+  ToolUseIndex index(state_.database);
+  while (co_await sleep_for(kToolUsePoll), !stopped_) co_await offload([&] { index.catch_up(); });
 }
 
 Task<Decision> Gate::check(const Request& request) {

@@ -31,6 +31,7 @@ class Gate {
 
  private:
   Task<> follow_changes();
+  Task<> count_tool_use();
   void apply_policy();
 
   GateState state_;

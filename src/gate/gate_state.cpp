@@ -22,4 +22,13 @@ void GateState::record(std::string event, const Request& request, const Decision
   log.append(entry);
 }
 
+void GateState::record_notice(std::string event, const Caller& caller, std::string door,
+                              std::string reason) {
+  AuditEntry entry = AuditEntry::notice(std::move(event), std::move(reason));
+  entry.agent = caller.agent;
+  entry.session = caller.session;
+  entry.door = std::move(door);
+  log.append(entry);
+}
+
 }  // namespace clawgate

@@ -8,11 +8,15 @@
 #include "gate/live_policy.h"
 #include "gate/recent_keys.h"
 #include "gate/signing_keys.h"
+#include "judges/judges.h"
 #include "sinks/mcp/servers.h"
 #include "store/identities.h"
 #include "vault/vault.h"
 
 namespace clawgate {
+
+// The only door that another may follow with the same call.
+inline constexpr const char* kModelDoor = "model";
 
 struct Request {
   Caller caller;
@@ -34,6 +38,8 @@ struct GateState {
   // `details` are more fields for the line.
   void record(std::string event, const Request& request, const Decision& decision,
               const Json& details = {});
+  // For what happens at a door and is no action.
+  void record_notice(std::string event, const Caller& caller, std::string door, std::string reason);
 
   Surroundings surroundings;
   AuditLog log;
@@ -44,6 +50,9 @@ struct GateState {
   Vault vault{database};
   SigningKeys keys;
   McpServers servers{database, log};
+  Judges judges;
+  // What need be logged or stored only once for a session.
+  RecentKeys told_once;
   // Calls whose server asked for more input, and that may therefore be sent once more.
   RecentKeys continuations;
   // For each server, the tools of the calls that it has not yet answered.

@@ -5,6 +5,8 @@
 #include "gate/authorization.h"
 #include "gate/human_wait.h"
 #include "gate/judgement.h"
+#include "gate/later_doors.h"
+#include "gate/second_opinion.h"
 #include "store/usage.h"
 
 namespace clawgate {
@@ -16,7 +18,7 @@ constexpr size_t kDenialsBeforeCutShort = 3;
 Decision cut_short_if_repeated(GateState& state, const std::string& digest, Decision denial) {
   const bool may_pass_later = denial.code == "server_unavailable" ||
                               denial.code == "approval_expired" || denial.code == "no_sink" ||
-                              denial.code == "gateway_error";
+                              denial.code == "gateway_error" || denial.code == "classifier_failed";
   if (may_pass_later || state.denials.add(digest) <= kDenialsBeforeCutShort) return denial;
   if (!denial.hint.empty()) denial.hint = "Stop sending it. " + denial.hint;
   return denial.denied("repeated_denial", denial.reason);
@@ -28,12 +30,15 @@ Task<Preview> settle(GateState& state, const Request& request, const Target& tar
   Preview preview{judge(state, request, target),
                   request_digest(request.caller, target.sink, request.action)};
   Decision& decision = preview.decision;
-  if (!continues)
+  if (!continues) {
     decision = within_limits(state.database, request.caller.agent, std::move(decision), now());
+    decision = co_await with_second_opinion(state, request, std::move(decision));
+  }
   if (decision.asks() && continues) {
     decision.tier = Tier::allow;
     decision.reason = "it goes on with a call that was approved";
   }
+  if (decision.asks()) preview.approval = co_await spare_question(state, request, decision);
   if (decision.asks()) {
     HumanAnswer answer = co_await ask_human(state, request, target.sink, decision, wait);
     decision = std::move(answer.decision);
@@ -82,6 +87,7 @@ Task<Decision> check_action(GateState& state, const Request& request) {
     const Target target = co_await find_target(state, request, Performer::runtime);
     Preview preview = co_await settle(state, request, target, false, true);
     if (preview.decision.asks()) co_return still_waiting(preview);
+    if (request.door == kModelDoor) co_await hand_on(state, request, preview);
     if (!preview.decision.limits.empty()) {
       preview.decision = co_await offload([&] {
         return count_against_limits(state.database, request.caller.agent, preview.decision, now());

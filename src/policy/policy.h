@@ -12,6 +12,7 @@
 #include "base/secret.h"
 #include "policy/conditions.h"
 #include "policy/decision.h"
+#include "policy/models.h"
 #include "policy/protection.h"
 #include "policy/tool_verbs.h"
 #include "shell/effect.h"
@@ -125,6 +126,7 @@ struct Policy {
   CommandRules cli;
   std::vector<ProtectRule> protect;
   ScanSettings scan;
+  ModelSettings models;
 };
 
 }  // namespace clawgate

@@ -90,6 +90,8 @@ constexpr PolicySection kPolicySections[] = {
     {"auto_classify", read_auto_classify, true},
     {"protect", read_protect, false},
     {"scan", read_scan, false},
+    {"models", read_models, false},
+    {"classifiers", read_classifiers, false},
     {"approvals", read_approvals, false},
     {"authorizations", read_authorizations, false},
     {"audit", read_audit, false},
@@ -177,6 +179,7 @@ class PolicyLoader {
 Result<Policy> load_policy(const std::string& source, PolicyUse use) {
   Policy policy{.source = source, .is_project = use == PolicyUse::project};
   if (policy.is_project) policy.default_tier.tier = Tier::allow;
+  if (!policy.is_project) add_model_providers(policy);
   try {
     PolicyLoader(policy, use).load(source, current_folder(), nullptr);
   } catch (const Failure& failure) {

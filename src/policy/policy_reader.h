@@ -69,9 +69,15 @@ void read_cli(const Yaml& section, const PolicyReader& reader);
 void read_http(const Yaml& section, const PolicyReader& reader);
 void read_protect(const Yaml& section, const PolicyReader& reader);
 void read_scan(const Yaml& section, const PolicyReader& reader);
+void read_models(const Yaml& section, const PolicyReader& reader);
+void read_classifiers(const Yaml& section, const PolicyReader& reader);
 void read_mcp(const Yaml& section, const PolicyReader& reader);
 void read_auto_classify(const Yaml& section, const PolicyReader& reader);
 
+// The upstreams that every policy starts with, and their keys from the environment.
+void add_model_providers(Policy& policy);
+// A map of headers or variables, which may be absent.
+NamedSecrets read_named_secrets(const Yaml* node, const PolicyReader& reader);
 ToolRule read_tool_rule(const std::string& name, const Yaml& node, const PolicyReader& reader);
 
 }  // namespace clawgate

@@ -138,10 +138,14 @@ void read_protect(const Yaml& section, const PolicyReader& reader) {
 }
 
 void read_scan(const Yaml& section, const PolicyReader& reader) {
-  const Fields fields(section, {"injection", "secrets"});
+  const Fields fields(section, {"injection", "secrets", "history"});
   ScanSettings& scan = reader.policy.scan;
   if (const Yaml* mode = fields["injection"]) {
     scan.injection =
+        static_cast<ScanSettings::Mode>(read_choice(*mode, "setting", {"off", "flag", "redact"}));
+  }
+  if (const Yaml* mode = fields["history"]) {
+    scan.history =
         static_cast<ScanSettings::Mode>(read_choice(*mode, "setting", {"off", "flag", "redact"}));
   }
   if (const Yaml* mode = fields["secrets"]) {

@@ -54,6 +54,8 @@ struct ScanSettings {
 
   Mode injection = Mode::act;
   Mode secrets = Mode::act;
+  // Secrets in what is sent to a model, where `act` is `redact`. Unset, it follows `secrets`.
+  std::optional<Mode> history;
   std::string secrets_where = "builtin:scan";
 };
 

@@ -17,14 +17,6 @@ void check_name_part(const Yaml& node, std::string_view name) {
   }
 }
 
-NamedSecrets read_named_secrets(const Yaml* node, const PolicyReader& reader) {
-  NamedSecrets values;
-  if (node == nullptr) return values;
-  for (const auto& [name, value] : read_map(*node))
-    values.emplace_back(name, reader.credential(value, name));
-  return values;
-}
-
 void refuse_keys(const Fields& fields, KnownWords keys, std::string_view because_of) {
   for (const std::string_view key : keys) {
     if (const Yaml* node = fields[key]) {
@@ -95,6 +87,14 @@ ServerEntry read_server(const std::string& name, const Yaml& node, const PolicyR
 }
 
 }  // namespace
+
+NamedSecrets read_named_secrets(const Yaml* node, const PolicyReader& reader) {
+  NamedSecrets values;
+  if (node == nullptr) return values;
+  for (const auto& [name, value] : read_map(*node))
+    values.emplace_back(name, reader.credential(value, name));
+  return values;
+}
 
 void read_servers(const Yaml& section, const PolicyReader& reader) {
   for (const auto& [name, node] : read_map(section)) {

@@ -74,9 +74,10 @@ bool Identities::revoke_agent(const std::string& name) {
   return found;
 }
 
-bool Identities::end_session(const std::string& id) {
-  return database_.run("UPDATE sessions SET ended = ? WHERE id = ? AND ended IS NULL",
-                       {now(), id}) > 0;
+bool Identities::end_session(const std::string& id, std::optional<bool> succeeded) {
+  const Json outcome = succeeded ? Json(*succeeded ? "ok" : "failed") : Json();
+  return database_.run("UPDATE sessions SET ended = ?, outcome = ? WHERE id = ? AND ended IS NULL",
+                       {now(), outcome, id}) > 0;
 }
 
 std::vector<Json> Identities::agents() {
@@ -86,7 +87,8 @@ std::vector<Json> Identities::agents() {
 
 std::vector<Json> Identities::sessions() {
   return database_.rows(
-      "SELECT id, agent, kind, trust, created, task FROM sessions "
+      "SELECT id, agent, kind, trust, created, COALESCE(NULLIF(task, ''), heard_task) AS task "
+      "FROM sessions "
       "WHERE ended IS NULL AND (kind = 'token' OR last_seen > ?) ORDER BY created",
       {now() - kSessionIdleLimit});
 }
@@ -142,6 +144,18 @@ Caller Identities::join(Caller caller, const std::string& key, Millis time) {
         {caller.session, caller.agent, key.empty() ? "current" : "door", caller.trust, time, time});
   });
   return caller;
+}
+
+void Identities::hear_task(const std::string& session, const std::string& text) {
+  database_.run("UPDATE sessions SET heard_task = ? WHERE id = ? AND heard_task = ''",
+                {text, session});
+}
+
+std::string Identities::task_of(const std::string& session) {
+  const auto row = database_.row(
+      "SELECT COALESCE(NULLIF(task, ''), heard_task) AS task FROM sessions WHERE id = ?",
+      {session});
+  return row ? (*row)["task"].text() : "";
 }
 
 bool Identities::has_ended(const std::string& session) {

@@ -26,7 +26,7 @@ class Identities {
                              std::optional<int> trust);
   // Both return false when there is nothing to revoke. An agent's sessions end with it.
   bool revoke_agent(const std::string& name);
-  bool end_session(const std::string& id);
+  bool end_session(const std::string& id, std::optional<bool> succeeded = {});
   std::vector<Json> agents();
   std::vector<Json> sessions();
 
@@ -37,6 +37,11 @@ class Identities {
   // The same when that takes no write, else nothing.
   std::optional<Caller> rejoin(Caller caller, const std::string& key, Millis time);
   bool has_ended(const std::string& session);
+
+  // The first user message that a door saw. It describes the task, and vouches for nothing.
+  void hear_task(const std::string& session, const std::string& text);
+  // The operator's task, or else the one that was heard.
+  std::string task_of(const std::string& session);
 
  private:
   std::optional<Json> session_row(const std::string& agent, const std::string& key, Millis time);

@@ -1,9 +1,11 @@
 #include <unistd.h>
 
 #include "approvals/approvals.h"
+#include "approvals/receipts.h"
 #include "approvals/request_digest.h"
 #include "base/text.h"
 #include "doors/hook/hook_checks.h"
+#include "judges/judges.h"
 #include "policy/assess.h"
 #include "policy/policy_file.h"
 #include "store/identities.h"
@@ -49,9 +51,17 @@ class LocalCheck {
       decision =
           within_limits(database_, caller_.agent, Grants(database_).lift(caller_, decision), now());
     }
+    if (needs_second_opinion(policy_, call_.action, decision)) run_loop(ask_classifier(decision));
+    approval_id_ = Receipts(database_).redeem(caller_, call_.action, decision).value_or("");
     if (decision.asks() && !call_.host_can_ask) decision = answer_to(decision);
     if (decision.blocks() || decision.limits.empty()) return decision;
     return count_against_limits(database_, caller_.agent, std::move(decision), now());
+  }
+
+  Task<> ask_classifier(Decision& decision) {
+    Judges judges;
+    decision = co_await judges.on_call(policy_, Identities(database_).task_of(caller_.session),
+                                       call_.action, decision);
   }
 
   Decision answer_to(Decision decision) {

@@ -45,7 +45,8 @@ void read_anthropic_request(const Json& body, RequestContent& content) {
       const std::string& type = block["type"].text();
       if (type == "tool_use") content.calls.emplace_back(block["id"].text(), block["name"].text());
       if (type == "tool_result") {
-        content.results.push_back({.call_id = block["tool_use_id"].text(), .content = &block["content"]});
+        content.results.push_back(
+            {.call_id = block["tool_use_id"].text(), .content = &block["content"]});
       }
       if (type == "tool_addition" && block["tool"].has("definition")) {
         content.tools.push_back(anthropic_tool(block["tool"]["definition"], block));

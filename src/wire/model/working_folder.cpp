@@ -9,9 +9,9 @@ namespace clawgate {
 namespace {
 
 // What stands right before the path's first slash, in Claude Code, Codex, Gemini CLI and OpenClaw.
-constexpr std::string_view kFolderLabels[] = {
-    "Primary working directory: ", "<cwd>", "**Workspace Directories:**\n  - ",
-    "Your working directory is: ", "Working directory: "};
+constexpr std::string_view kFolderLabels[] = {"Primary working directory: ", "<cwd>",
+                                              "**Workspace Directories:**\n  - ",
+                                              "Your working directory is: ", "Working directory: "};
 constexpr size_t kOpeningMessages = 2;
 constexpr size_t kLongestPath = 4096;
 

@@ -1,0 +1,87 @@
+#include "audit/tool_use_index.h"
+
+#include <map>
+
+#include "base/text.h"
+#include "policy/host_tools.h"
+#include "store/session_tools.h"
+
+namespace clawgate {
+namespace {
+
+constexpr size_t kCallsInBatch = 20'000;
+
+struct LoggedCall {
+  int64_t line;
+  std::string session;
+  std::string tool;
+  bool blocked;
+};
+
+// Without parsing the line, most of which have been counted before.
+int64_t sequence_of(std::string_view line) {
+  constexpr std::string_view kKey = "\"seq\":";
+  const size_t key = line.find(kKey);
+  if (key == std::string_view::npos) return 0;
+  line.remove_prefix(key + kKey.size());
+  return parse_integer(line.substr(0, line.find(','))).value_or(0);
+}
+
+// A decision that asks is followed by another that holds the answer.
+std::optional<LoggedCall> call_in_line(const Json& line) {
+  const Json& action = line["action"];
+  const bool is_enforced = !line["enforced"].is_false();
+  if (line["event"].text() != "decision" || line["session"].text().empty() ||
+      (line["tier"].text() == "prompt" && is_enforced) || action.has("url")) {
+    return std::nullopt;
+  }
+  return LoggedCall{line["seq"].integer().value_or(0), line["session"].text(),
+                    action.has("tool")
+                        ? normalize_call(action["tool"].text(), action["arguments"]).called
+                        : "exec",
+                    line["tier"].text() == "deny"};
+}
+
+void add_calls_after(Database& database, int64_t counted, const std::vector<LoggedCall>& calls) {
+  std::map<std::pair<std::string, std::string>, ToolUse> uses;
+  for (const LoggedCall& call : calls) {
+    if (call.line <= counted) continue;
+    ToolUse& use = uses[{call.session, call.tool}];
+    ++(call.blocked ? use.blocked : use.called);
+  }
+  for (const auto& [key, use] : uses) add_tool_use(database, key.first, key.second, use);
+}
+
+}  // namespace
+
+int64_t ToolUseIndex::last_counted() {
+  const auto row = database_.row("SELECT last_line FROM counted_logs WHERE chain = ?",
+                                 {real_path(database_.state_folder(), current_folder())});
+  return row ? (*row)["last_line"].integer().value_or(0) : 0;
+}
+
+void ToolUseIndex::catch_up() {
+  while (true) {
+    const int64_t skipped = last_counted();
+    std::vector<LoggedCall> calls;
+    while (calls.size() < kCallsInBatch) {
+      auto text = reader_.next();
+      if (!text) break;
+      if (sequence_of(*text) <= skipped) continue;
+      auto call = call_in_line(Json::parse(std::move(*text)).value_or(Json()));
+      if (call) calls.push_back(std::move(*call));
+    }
+    if (calls.empty()) return;
+    database_.transaction([&] {
+      const int64_t counted = last_counted();
+      add_calls_after(database_, counted, calls);
+      database_.run(
+          "INSERT INTO counted_logs (chain, last_line) VALUES (?, ?) "
+          "ON CONFLICT (chain) DO UPDATE SET last_line = excluded.last_line",
+          {real_path(database_.state_folder(), current_folder()),
+           std::max(counted, calls.back().line)});
+    });
+  }
+}
+
+}  // namespace clawgate

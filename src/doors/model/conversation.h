@@ -1,0 +1,36 @@
+// Which session a request to a model belongs to, and what that session learns from it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gate/gate.h"
+#include "net/http_head.h"
+#include "wire/model/request.h"
+
+namespace clawgate {
+
+struct Conversation {
+  // Where the provider keeps the history, this also answers the calls that were removed from it.
+  static Task<Conversation> join(Gate& gate, Caller caller, const HttpHeaders& headers,
+                                 ModelRequest& request);
+
+  // The first user message is the session's task, unless the operator set one.
+  Task<> hear(GateState& state, const ModelRequest& request) const;
+  // Call it before the client sees the reply's end, since its next request may come at once.
+  Task<> remember_reply(GateState& state, std::string reply_id, Json removed_calls) const;
+
+  Caller caller;
+  std::string session_key;
+  // Where the agent works; empty for the gateway's own folder.
+  std::string cwd;
+  std::string first_words;
+  bool is_kept_by_provider = false;
+  // The provider's own id for the conversation, if it has one.
+  std::string provider_id;
+};
+
+// A removed call, as remember_reply() takes it.
+Json removed_call(const ModelCall& call, const std::string& notice);
+
+}  // namespace clawgate

@@ -1,0 +1,158 @@
+#include "doors/model/model_door.h"
+
+#include "base/text.h"
+#include "doors/model/forwarding.h"
+#include "doors/model/reply_relay.h"
+#include "gate/history.h"
+#include "net/content_coding.h"
+#include "scan/redact.h"
+
+namespace clawgate {
+namespace {
+
+constexpr std::string_view kModelsRoute = "/models/";
+// Work on a larger body would hold up every other stream.
+constexpr size_t kLargestBodyOnLoop = 256 * limits::kKiB;
+
+template <typename Work>
+Task<std::invoke_result_t<Work>> on_worker_if(bool is_heavy, Work work) {
+  if (is_heavy) co_return co_await offload(std::move(work));
+  co_return work();
+}
+
+void log_history_secrets(GateState& state, const Caller& caller, const HistorySecrets& secrets) {
+  for (const auto& [verb, names] :
+       {std::pair("redacted", &secrets.redacted), std::pair("flagged", &secrets.flagged)}) {
+    for (const std::string& name : *names) {
+      const std::string reason = fmt::format("{}: a secret in the history ({})", verb, name);
+      if (state.told_once.add(caller.session + reason) > 1) continue;
+      state.record_notice("history", caller, kModelDoor, reason);
+    }
+  }
+}
+
+}  // namespace
+
+Task<> ModelDoor::serve(HttpExchange& exchange, Caller caller) {
+  std::string_view target = exchange.request().target;
+  target.remove_prefix(std::min(target.size(), kModelsRoute.size()));
+  const std::string name(target.substr(0, target.find_first_of("/?")));
+  const auto policy = gate_.state().policy.get();
+  const auto upstream = policy->models.upstreams.find(name);
+  if (upstream != policy->models.upstreams.end()) {
+    co_return co_await forward(exchange, std::move(caller), upstream->second,
+                               target.substr(name.size()));
+  }
+  std::vector<std::string> known;
+  for (const auto& entry : policy->models.upstreams) known.push_back(entry.first);
+  co_await respond_with_model_error(
+      exchange, chat_format(), 404,
+      fmt::format("there is no such upstream; use /models/NAME/ with one of {}, or add it under "
+                  "`models` in the policy",
+                  join(known, ", ")));
+}
+
+Task<> ModelDoor::forward(HttpExchange& exchange, Caller caller, const ModelUpstream& upstream,
+                          std::string_view target) {
+  const HttpHead& head = exchange.request();
+  const std::string_view path = target.substr(0, target.find('?'));
+  const ModelEndpoint endpoint = find_model_endpoint(head.method, path);
+  const ModelFormat& format = *endpoint.format;
+  if (lowercase(head.headers["Upgrade"]).contains("websocket")) {
+    co_return co_await respond_with_model_error(exchange, format, 426,
+                                                "a WebSocket cannot be filtered; use HTTP POST");
+  }
+  if (endpoint.kind == ModelEndpoint::Kind::refused) {
+    const std::string reason =
+        fmt::format("{} {} is refused, because it could carry tool calls unread", head.method,
+                    prefix_of(path, 200));
+    gate_.state().record_notice("model_error", caller, kModelDoor, reason);
+    co_return co_await respond_with_model_error(exchange, format, 403, reason);
+  }
+  auto call = forwarded_head(head, target, upstream, format);
+  if (!call)
+    co_return co_await respond_with_model_error(exchange, format, 502, call.error().message);
+  const auto conversation = co_await admit(exchange, std::move(caller), endpoint, *call);
+  if (!conversation) {
+    const auto& [status, message] = conversation.error();
+    co_return co_await respond_with_model_error(exchange, format, status, message);
+  }
+
+  call->cancel = exchange.client_left();
+  auto reply = co_await client_.send(std::move(*call));
+  if (!reply) {
+    co_return co_await respond_with_model_error(
+        exchange, format, 502, "the model's server cannot be reached: " + reply.error().message);
+  }
+  reply->head.headers.erase_hop_by_hop();
+  const bool is_generated = endpoint.kind == ModelEndpoint::Kind::generates &&
+                            reply->head.status / 100 == 2 && head.method != "HEAD";
+  if (!is_generated) co_return co_await pass_unfiltered(exchange, format, *reply);
+  ReplyRelay relay(gate_, exchange, *conversation, format, *reply);
+  co_await relay.run();
+}
+
+Task<std::expected<Conversation, ModelDoor::Refusal>> ModelDoor::admit(
+    HttpExchange& exchange, Caller caller, const ModelEndpoint& endpoint, HttpCall& call) {
+  const HttpHeaders& headers = exchange.request().headers;
+  auto body = co_await exchange.read_body(limits::kModelRequest);
+  if (body && headers.count("Content-Encoding") > 0) {
+    body = co_await offload([&] {
+      return decoded_body(headers["Content-Encoding"], std::move(*body), limits::kModelRequest);
+    });
+  }
+  if (!body) {
+    const std::string& problem = body.error().message;
+    if (problem != kBodyTooLarge)
+      co_return std::unexpected(Refusal{problem == kUnknownCoding ? 415 : 400, problem});
+    co_return std::unexpected(Refusal{413, fmt::format("the request is larger than {} MiB",
+                                                       limits::kModelRequest / limits::kMiB)});
+  }
+  const bool has_body = !body->empty();
+  const bool is_large = body->size() > kLargestBodyOnLoop;
+  const auto policy = gate_.state().policy.get();
+  HistorySecrets secrets;
+  auto request = co_await on_worker_if(is_large, [&] {
+    auto parsed = ModelRequest::parse(*endpoint.format, has_body ? std::move(*body) : "{}");
+    if (parsed) secrets = redact_history(*policy, *parsed);
+    return parsed;
+  });
+  if (!request) co_return std::unexpected(Refusal{400, request.error().message});
+
+  Conversation conversation{.caller = std::move(caller)};
+  const bool generates = endpoint.kind == ModelEndpoint::Kind::generates;
+  if (generates || !request->content().tools.empty()) {
+    conversation = co_await Conversation::join(gate_, conversation.caller, headers, *request);
+  }
+  if (generates) co_await conversation.hear(gate_.state(), *request);
+  log_history_secrets(gate_.state(), conversation.caller, secrets);
+  co_await offers_.filter(conversation.caller, conversation.cwd, *request);
+  if (has_body) call.body = request->edited_body();
+  co_return conversation;
+}
+
+// A server may quote the key that it was sent, above all in an error.
+Task<> ModelDoor::pass_unfiltered(HttpExchange& exchange, const ModelFormat& format,
+                                  HttpClient::Reply& reply) {
+  HttpHead& head = reply.head;
+  if (head.status / 100 == 3 && head.status != 304) {
+    co_return co_await respond_with_model_error(
+        exchange, format, 502,
+        "the model's server redirects, which would lead past the gateway; correct its `url` in the "
+        "policy");
+  }
+  auto body = co_await reply.read_all(limits::kServerMessage);
+  if (body)
+    body = decoded_body(head.headers["Content-Encoding"], std::move(*body), limits::kServerMessage);
+  if (!body)
+    co_return co_await respond_with_model_error(exchange, format, 502, body.error().message);
+  head.headers.erase("Content-Encoding");
+  const auto policy = gate_.state().policy.get();
+  const auto without_keys = [&](std::string_view text) {
+    return redacted(text, detect(text, {}, *policy->credential_index));
+  };
+  for (auto& field : head.headers.fields) field.value = without_keys(field.value);
+  co_await exchange.respond(head.status, std::move(head.headers), without_keys(*body));
+}
+
+}  // namespace clawgate

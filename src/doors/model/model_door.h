@@ -1,0 +1,40 @@
+// The model door: a reverse proxy that takes denied tools out of requests to a model, and denied
+// calls out of its replies.
+#pragma once
+
+#include "doors/model/conversation.h"
+#include "gate/model_offer.h"
+#include "net/http_client.h"
+#include "net/http_server.h"
+#include "wire/model/endpoints.h"
+
+namespace clawgate {
+
+class ModelDoor {
+ public:
+  explicit ModelDoor(Gate& gate) : gate_(gate), offers_(gate.state()) {}
+
+  // Answers `/models/NAME/...`.
+  Task<> serve(HttpExchange& exchange, Caller caller);
+  // `target` is the path and query below the upstream's URL.
+  Task<> forward(HttpExchange& exchange, Caller caller, const ModelUpstream& upstream,
+                 std::string_view target);
+
+ private:
+  struct Refusal {
+    int status;
+    std::string message;
+  };
+
+  // Reads the request's body, and puts into `call` what may be sent of it.
+  Task<std::expected<Conversation, Refusal>> admit(HttpExchange& exchange, Caller caller,
+                                                   const ModelEndpoint& endpoint, HttpCall& call);
+  Task<> pass_unfiltered(HttpExchange& exchange, const ModelFormat& format,
+                         HttpClient::Reply& reply);
+
+  Gate& gate_;
+  ModelOffers offers_;
+  HttpClient client_;
+};
+
+}  // namespace clawgate

@@ -1,0 +1,25 @@
+// Keeps secrets out of what is sent to a model. The mark that replaces one depends on nothing but
+// the text around it, so the history reads the same on every turn.
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "policy/policy.h"
+#include "wire/model/request.h"
+
+namespace clawgate {
+
+// The names of the patterns that matched.
+struct HistorySecrets {
+  std::set<std::string> redacted;
+  std::set<std::string> flagged;
+};
+
+// Safe to call from any thread.
+HistorySecrets redact_history(const Policy& policy, ModelRequest& request);
+
+// The same for one text that will be stored or shown, whatever the policy's `scan` says.
+std::string without_secrets(const Policy& policy, std::string_view text);
+
+}  // namespace clawgate

@@ -1,0 +1,29 @@
+// Which of the tools in a request the model may be shown.
+#pragma once
+
+#include <string>
+#include <unordered_map>
+
+#include "gate/gate_state.h"
+#include "wire/model/request.h"
+
+namespace clawgate {
+
+// A session's answer for a tool stays the same until the policy changes, because a provider's cache
+// and its signed thinking both depend on the list.
+class ModelOffers {
+ public:
+  explicit ModelOffers(GateState& state) : state_(state) {}
+
+  // Removes what could never be called, and records the tools that are new to the session.
+  Task<> filter(const Caller& caller, const std::string& cwd, ModelRequest& request);
+
+ private:
+  GateState& state_;
+  std::shared_ptr<const Policy> policy_;
+  // Whether it is kept, by session and then by the tool's kind and name.
+  std::unordered_map<std::string, std::unordered_map<std::string, bool>> sessions_;
+  size_t answers_ = 0;
+};
+
+}  // namespace clawgate

@@ -1,0 +1,1 @@
+clawgate_folder(judges USES clawgate_sinks clawgate_audit)

@@ -1,0 +1,14 @@
+// Puts one question to a model on an OpenAI-compatible or Ollama server.
+#pragma once
+
+#include "base/json.h"
+#include "net/http_client.h"
+#include "policy/models.h"
+
+namespace clawgate {
+
+// The text of the answer. Fails past the classifier's time-out.
+Task<Result<std::string>> ask_chat_server(HttpClient& client, const ModelUpstream& upstream,
+                                          const Classifier& classifier, const Json& messages);
+
+}  // namespace clawgate

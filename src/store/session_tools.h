@@ -1,0 +1,27 @@
+// For each session, the tools that were offered, called and blocked. The governor learns from it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "store/database.h"
+
+namespace clawgate {
+
+struct ToolOffer {
+  std::string name;
+  size_t definition_bytes = 0;
+  bool hidden = false;
+};
+
+struct ToolUse {
+  int64_t called = 0;
+  int64_t blocked = 0;
+};
+
+void record_offer(Database& database, const std::string& session,
+                  const std::vector<ToolOffer>& offers);
+void add_tool_use(Database& database, const std::string& session, const std::string& tool,
+                  ToolUse use);
+
+}  // namespace clawgate
