@@ -2,7 +2,7 @@ PYTEST := .deps/test-python/bin/python -m pytest
 
 PREFIX ?= /usr/local
 
-.PHONY: run build install package debug test interop lint format clean
+.PHONY: run build install package debug test interop bench-hook lint format clean
 
 # Serves the reference filesystem server on a sample folder. ARGS go to `clawgate serve`.
 run: build
@@ -35,6 +35,10 @@ test: debug
 interop: build
 	@scripts/setup.sh interop
 	CLAWGATE_PROGRAM=build/clawgate $(PYTEST) tests/interop
+
+bench-hook: build
+	@scripts/setup.sh hook_bench
+	bench/hook.py
 
 lint: debug
 	scripts/lint.py

@@ -5,7 +5,8 @@
 #   file       the settings file in it; `project_file` where a project can have its own
 #   defaults   keys that the file needs, added when it lacks them
 #   list       the keys that lead to the list of hooks
-#   entry      what goes in that list. COMMAND is the hook's command line, PLUGIN the plugin's folder.
+#   prompts    the same for hooks on the user's messages, which `install --prompts` adds to
+#   entry      what goes in those lists. COMMAND is the hook's command line, PLUGIN the plugin's folder.
 #   suffix     ends the command line, so that the call is blocked even if Clawgate cannot start
 #   off        [keys, value]: settings that turn the hook off
 #   then       what is left for the user to do
@@ -19,6 +20,7 @@ claude:
   file: settings.json
   project_file: settings.json
   list: [hooks, PreToolUse]
+  prompts: [hooks, UserPromptSubmit]
   entry: {matcher: "*", hooks: [{type: command, command: COMMAND, timeout: 300, onFailure: block}]}
   off: [[[disableAllHooks], true]]
   then: Restart Claude Code.
@@ -30,6 +32,7 @@ codex:
   file: hooks.json
   project_file: hooks.json
   list: [hooks, PreToolUse]
+  prompts: [hooks, UserPromptSubmit]
   entry: {matcher: "*", hooks: [{type: command, command: COMMAND, timeout: 300}]}
   suffix: " || exit 2"
   then: Start Codex and trust the hook under /hooks. Until then Codex skips it, and every tool runs.
@@ -40,6 +43,7 @@ gemini:
   file: settings.json
   project_file: settings.json
   list: [hooks, BeforeTool]
+  prompts: [hooks, BeforeAgent]
   entry: {matcher: ".*", hooks: [{type: command, command: COMMAND, timeout: 300000}]}
   suffix: " || exit 2"
   off: [[[hooksConfig, enabled], false]]

@@ -70,6 +70,11 @@ for_build() {
   node_packages grammar --ignore-scripts
 }
 
+for_hook_bench() {
+  debian_packages git python3
+  node_packages bench-hook --ignore-scripts
+}
+
 for_package() {
   debian_packages dpkg-dev file
 }

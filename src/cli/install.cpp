@@ -64,13 +64,17 @@ void print_planned(const std::vector<FileChange>& changes) {
 int install_hook(const Arguments& arguments) {
   const AgentHost host = agent_host_named(arguments.text("HOST"));
   const HookSettings hook = hook_settings(arguments);
+  const bool with_prompts = arguments.has("--prompts");
+  if (with_prompts && host.prompts.empty())
+    throw Failure("Clawgate cannot read prompts from {}; leave out --prompts", host.title);
   // A hook that cannot read its policy or its token would block every call.
   if (hook.gateway_url.empty()) or_throw(load_policy(hook.policy_source, PolicyUse::deciding));
   if (!hook.token_file.empty()) or_throw(read_file(hook.token_file));
 
   const std::string file = chosen_settings_file(host, arguments);
   const Installation installation(host, file);
-  const auto changes = installation.changes_to_install(hook_command_line(hook, arguments));
+  const auto changes =
+      installation.changes_to_install(hook_command_line(hook, arguments), with_prompts);
   if (changes.empty()) {
     print_line(fmt::format("The hook is already installed in {}.", file));
   } else if (arguments.has("--dry-run")) {
@@ -110,9 +114,12 @@ std::vector<Option> with_file_options(std::vector<Option> options) {
 }  // namespace
 
 Commands install_commands() {
+  std::vector<Option> options = with_file_options(hook_options());
+  options.push_back({"--prompts", Option::Kind::flag,
+                     "Also show Clawgate your messages, so that it knows each session's task"});
   return {
       {"install", "Have a coding agent ask Clawgate before each tool call",
-       "clawgate install claude", with_file_options(hook_options()), install_hook},
+       "clawgate install claude", options, install_hook},
       {"uninstall", "Take Clawgate's hook out of a coding agent's settings",
        "clawgate uninstall claude", with_file_options({hook_options().front()}), uninstall_hook}};
 }

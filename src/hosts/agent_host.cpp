@@ -40,6 +40,7 @@ std::vector<AgentHost> agent_hosts() {
                      .project_file = row["project_file"].text(),
                      .defaults = row["defaults"],
                      .list = key_path_from(row["list"]),
+                     .prompts = key_path_from(row["prompts"]),
                      .entry = row["entry"],
                      .suffix = row["suffix"].text(),
                      .then = row["then"].text()});

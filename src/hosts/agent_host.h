@@ -23,6 +23,8 @@ struct AgentHost {
   std::string project_file;
   Json defaults;
   KeyPath list;
+  // Empty when the host shows a hook no prompts.
+  KeyPath prompts;
   Json entry;
   std::string suffix;
   std::vector<std::pair<KeyPath, Json>> off;

@@ -113,11 +113,11 @@ bool Installation::is_ours(const Json& hook) const {
          });
 }
 
-std::vector<KeyPath> Installation::our_hooks(const Json& settings) const {
+std::vector<KeyPath> Installation::our_hooks(const Json& settings, const KeyPath& list) const {
   std::vector<KeyPath> found;
-  const Json::Array& entries = value_at(settings, host_.list).items();
+  const Json::Array& entries = value_at(settings, list).items();
   for (size_t i = 0; i < entries.size(); ++i) {
-    const KeyPath entry = host_.list / std::to_string(i);
+    const KeyPath entry = list / std::to_string(i);
     if (is_ours(entries[i])) found.push_back(entry);
     const Json::Array& group = entries[i]["hooks"].items();
     for (size_t j = 0; j < group.size(); ++j) {
@@ -127,18 +127,26 @@ std::vector<KeyPath> Installation::our_hooks(const Json& settings) const {
   return found;
 }
 
-void Installation::erase_our_hooks(SettingsText& settings) const {
-  for (auto found = our_hooks(settings.value()); !found.empty();
-       found = our_hooks(settings.value())) {
+void Installation::erase_our_hooks(SettingsText& settings, const KeyPath& list) const {
+  for (auto found = our_hooks(settings.value(), list); !found.empty();
+       found = our_hooks(settings.value(), list)) {
     const KeyPath& path = found.back();
     // A group goes with its last hook, and its matcher with it.
-    const KeyPath entry = host_.list / path[host_.list.size()];
+    const KeyPath entry = list / path[list.size()];
     settings.erase(value_at(settings.value(), entry)["hooks"].items().size() > 1 ? path : entry);
   }
 }
 
+void Installation::make_our_only_hook(SettingsText& settings, const KeyPath& list,
+                                      const Json& entry) const {
+  if (our_hooks(settings.value(), list).size() == 1 && path_of_item(settings.value(), list, entry))
+    return;
+  erase_our_hooks(settings, list);
+  settings.append(list, entry);
+}
+
 std::vector<std::string> Installation::command() const {
-  const std::vector<KeyPath> found = our_hooks(settings_.value());
+  const std::vector<KeyPath> found = our_hooks(settings_.value(), host_.list);
   if (found.empty()) return {};
   if (!host_.takes_plugin())
     return words_of_command(value_at(settings_.value(), found[0])["command"].text());
@@ -162,18 +170,19 @@ std::optional<std::string> Installation::turned_off_by() const {
   return std::nullopt;
 }
 
-std::vector<FileChange> Installation::changes_to_install(
-    const std::vector<std::string>& command) const {
+std::vector<FileChange> Installation::changes_to_install(const std::vector<std::string>& command,
+                                                         bool with_prompts) const {
   SettingsText settings = settings_;
   for (const auto& [key, value] : host_.defaults.members()) {
     if (!settings.value().has(key)) settings.set({key}, value);
   }
   const Json entry = host_.takes_plugin() ? Json(plugin_folder())
                                           : entry_with_command(host_.entry, command, host_.suffix);
-  if (our_hooks(settings.value()).size() != 1 ||
-      !path_of_item(settings.value(), host_.list, entry)) {
-    erase_our_hooks(settings);
-    settings.append(host_.list, entry);
+  make_our_only_hook(settings, host_.list, entry);
+  if (with_prompts) {
+    make_our_only_hook(settings, host_.prompts, entry);
+  } else {
+    erase_our_hooks(settings, host_.prompts);
   }
   std::vector<FileChange> changes;
   if (host_.takes_plugin()) {
@@ -192,7 +201,8 @@ std::vector<FileChange> Installation::changes_to_install(
 
 std::vector<FileChange> Installation::changes_to_uninstall() const {
   SettingsText settings = settings_;
-  erase_our_hooks(settings);
+  erase_our_hooks(settings, host_.list);
+  erase_our_hooks(settings, host_.prompts);
   if (host_.takes_plugin()) forget_plugin(settings);
   std::vector<FileChange> changes;
   if (settings.text() != settings_.text()) changes.push_back({file_, settings.text()});

@@ -30,13 +30,15 @@ class Installation {
   std::optional<std::string> turned_off_by() const;
 
   // Each is empty when there is nothing to change.
-  std::vector<FileChange> changes_to_install(const std::vector<std::string>& command) const;
+  std::vector<FileChange> changes_to_install(const std::vector<std::string>& command,
+                                             bool with_prompts) const;
   std::vector<FileChange> changes_to_uninstall() const;
 
  private:
   bool is_ours(const Json& hook) const;
-  std::vector<KeyPath> our_hooks(const Json& settings) const;
-  void erase_our_hooks(SettingsText& settings) const;
+  std::vector<KeyPath> our_hooks(const Json& settings, const KeyPath& list) const;
+  void erase_our_hooks(SettingsText& settings, const KeyPath& list) const;
+  void make_our_only_hook(SettingsText& settings, const KeyPath& list, const Json& entry) const;
   std::string plugin_folder() const;
 
   AgentHost host_;

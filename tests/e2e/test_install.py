@@ -83,6 +83,18 @@ def test_new_flags_replace_the_hook_and_work_from_any_folder(gateway):
     assert (gateway.home / ".claude/settings.json").read_text().count("hook claude") == 1
 
 
+def test_the_hook_on_prompts_comes_and_goes_with_its_flag(gateway):
+    def events_after(*arguments):
+        gateway.run(*arguments)
+        return list(json.loads(path.read_text()).get("hooks", []))
+
+    path = save(gateway, "gemini", "{}")
+    assert events_after("install", "gemini", "--prompts") == ["BeforeTool", "BeforeAgent"]
+    assert events_after("install", "gemini") == ["BeforeTool"]
+    gateway.run("install", "gemini", "--prompts")
+    assert events_after("uninstall", "gemini") == []
+
+
 def test_project_settings(gateway):
     gateway.run("install", "gemini", "--project")
     assert health(gateway, "gemini")["files"] == [str(gateway.project / ".gemini/settings.json")]

@@ -129,3 +129,12 @@ def test_a_host_asks_a_gateway(guarded, gateway):
     assert host.made() == {"allowed"}
     decisions = gateway.audit(agent="tester", event="decision")
     assert [line["tier"] for line in decisions] == ["allow", "deny"]
+
+
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini"])
+def test_the_users_prompt_becomes_the_sessions_task(guarded, name):
+    host = guarded(name, "--prompts")
+    host.converse("touch allowed")
+    [session] = json.loads(host.clawgate("session", "list", "--json"))
+    call = json.loads(host.clawgate("log", "--json").splitlines()[-1])
+    assert (session["task"], session["id"]) == ("go", call["session"])

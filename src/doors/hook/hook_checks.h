@@ -1,4 +1,4 @@
-// The two ways in which a hook gets its verdict. Both throw Failure when they cannot.
+// What a hook does with its input. Each throws Failure when it cannot.
 #pragma once
 
 #include "doors/hook/hook_door.h"
@@ -15,5 +15,8 @@ HookVerdict check_here(const HookSettings& settings, const HookCall& call);
 
 // Through `POST /v1/check`.
 HookVerdict check_at_gateway(const HookSettings& settings, const HookCall& call);
+
+// Notes what the user asked for, for the calls that follow in the session.
+void hear_prompt(const HookSettings& settings, const HookPrompt& prompt);
 
 }  // namespace clawgate

@@ -49,6 +49,9 @@ HookVerdict verdict_on_input(const HookSettings& settings) {
   const auto payload = text ? Json::parse(std::string(without_bom(*text))) : fail(text.error());
   auto call = payload ? read_hook_call(settings.host, *payload) : fail(payload.error());
   if (!call) throw Failure("the hook's input cannot be read: {}", call.error().message);
+  // A gateway hears the user at its model door.
+  if (const auto prompt = read_hook_prompt(*payload); prompt && settings.gateway_url.empty())
+    hear_prompt(settings, *prompt);
   if (!*call) return {HookVerdict::Kind::pass};
 
   note_hook_fired(settings.state_folder, name_of(settings.host));

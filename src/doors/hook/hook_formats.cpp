@@ -113,6 +113,16 @@ Result<std::optional<HookCall>> read_hook_call(HookHost host, const Json& payloa
                       (host == HookHost::cursor && cursor_asks)};
 }
 
+std::optional<HookPrompt> read_hook_prompt(const Json& payload) {
+  const std::string& event = payload["hook_event_name"].text();
+  const std::string& session = payload["session_id"].text();
+  // A subagent's prompt was written by the model.
+  const bool from_user = payload["agent_id"].text().empty();
+  if ((event != "UserPromptSubmit" && event != "BeforeAgent") || session.empty() || !from_user)
+    return std::nullopt;
+  return HookPrompt{payload["prompt"].text(), session};
+}
+
 std::string hook_answer(HookHost host, const HookVerdict& verdict) {
   using enum HookVerdict::Kind;
   const auto& [kind, reason] = verdict;

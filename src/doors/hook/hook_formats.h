@@ -25,6 +25,14 @@ struct HookCall {
 // Nothing for an event that comes after a tool call, or is about none.
 Result<std::optional<HookCall>> read_hook_call(HookHost host, const Json& payload);
 
+struct HookPrompt {
+  std::string text;
+  std::string session;
+};
+
+// Nothing unless the event is a message that the user submitted.
+std::optional<HookPrompt> read_hook_prompt(const Json& payload);
+
 struct HookVerdict {
   // `pass` leaves the host's own permission rules in force, and `approve` skips its question.
   enum class Kind { pass, approve, ask, block };
