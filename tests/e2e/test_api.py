@@ -1,7 +1,10 @@
 """The API door: /v1/check and /v1/call, tokens, and what is refused before the gate."""
 
 import httpx
+import jsonschema
 import pytest
+import yaml
+from support.gateway import ROOT
 from support.servers import RecordingServer
 
 SEND = {"tool": "mail_send", "arguments": {"to": "a@example.com"}}
@@ -87,3 +90,27 @@ def test_bad_input_is_named_and_the_gateway_goes_on(gateway, mail, body, status,
 def test_no_auth_is_refused_off_loopback(gateway):
     refused = gateway.run("serve", "--no-auth", "--listen", "0.0.0.0:0", check=False)
     assert refused.returncode == 1 and "refused off loopback" in refused.stderr
+
+
+def test_answers_fit_the_openapi_file(gateway, mail):
+    document = yaml.safe_load((ROOT / "docs/openapi.yaml").read_text())
+
+    def fitting(route, body, status):
+        answer = gateway.post(route, body)
+        assert answer.status_code == status
+        responses = document["paths"][route]["post"]["responses"]
+        response = responses.get(str(status), responses["default"])
+        if "$ref" in response:
+            response = document["components"]["responses"][response["$ref"].split("/")[-1]]
+        schema = response["content"]["application/json"]["schema"]
+        jsonschema.validate(answer.json(), schema | {"components": document["components"]})
+        return answer.json()
+
+    read = {"tool": "mail_read"}
+    commit = {"action": read, "authorization": fitting("/v1/preview", read, 200)["authorization"]}
+    fitting("/v1/commit", commit, 200)
+    fitting("/v1/commit", commit, 403)
+    fitting("/v1/preview", SEND, 202)
+    fitting("/v1/check", read, 200)
+    fitting("/v1/call", {"tool": "mail_delete"}, 403)
+    fitting("/v1/call", {}, 400)
