@@ -83,8 +83,11 @@ bad_action:
   - the action could not be read
   - Correct it and send it again.
 gateway_error:
-  - the gateway could not check or record this action
-  - Nothing was done. Tell the user to look at Clawgate's output.
+  - the gateway could not check or record this action; its database or log may be unavailable
+  - Nothing was done. Try again shortly, or tell the user to look at Clawgate's output.
+gateway_stopping:
+  - the gateway is stopping
+  - Nothing was done. Send the same call again shortly.
 session_ended:
   - this session has ended
   - Ask the user for a new session.

@@ -6,9 +6,9 @@ cd "$(dirname "$0")/.."
 
 BUILD_PACKAGES=(ca-certificates ccache clang-19 cmake lld-19 ninja-build libboost1.81-dev
   libcli11-dev libfmt-dev libre2-dev libsqlite3-dev libssl-dev libvectorscan-dev libyaml-dev
-  libzstd-dev zlib1g-dev)
+  libpq-dev libzstd-dev zlib1g-dev)
 TEST_PACKAGES=(clang-format-19 clang-tidy-19 git libbenchmark-dev libclang-rt-19-dev libgmock-dev
-  libgtest-dev librapidcheck-dev llvm-19 python3-venv)
+  libfaketime libgtest-dev librapidcheck-dev llvm-19 nginx-light postgresql python3-venv)
 
 debian_packages() {
   if ! command -v dpkg-query >/dev/null; then

@@ -1,3 +1,4 @@
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -6,13 +7,24 @@ pytest.register_assert_rewrite("support")
 
 from support.gateway import Gateway  # noqa: E402
 from support.model_door import Door  # noqa: E402
+from support.postgres import Cluster  # noqa: E402
 from support.raw_upstream import RawUpstream  # noqa: E402
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    cluster = Cluster()
+    yield cluster
+    cluster.remove()
+
+
 @pytest.fixture
-def gateway(tmp_path):
+def gateway(tmp_path, request):
     """Not yet serving: call `gateway.serve(policy)`, or only `gateway.run(...)`."""
     gateway = Gateway(tmp_path)
+    if os.environ.get("CLAWGATE_TEST_STORE") == "postgresql":
+        gateway.state.mkdir(mode=0o700)
+        (gateway.state / "store.url").write_text(request.getfixturevalue("postgres").new_database())
     yield gateway
     gateway.stop()
 
@@ -22,6 +34,20 @@ def door(gateway):
     """The model door, not yet serving: call `door.serve(preset, **policy)`."""
     with RawUpstream() as upstream:
         yield Door(gateway, upstream)
+
+
+@pytest.fixture
+def more_gateways(tmp_path):
+    """`more_gateways(n)` gives n more, each with a state folder of its own."""
+    made = []
+
+    def make(count):
+        made.extend([Gateway(tmp_path / f"gateway-{len(made) + n}") for n in range(count)])
+        return made[-count:]
+
+    yield make
+    for gateway in made:
+        gateway.stop()
 
 
 @pytest.fixture

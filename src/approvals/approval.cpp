@@ -14,10 +14,6 @@ namespace {
 constexpr int kApprovalFileFormat = 1;
 constexpr std::string_view kStatusNames[] = {"pending", "approved", "denied", "expired"};
 
-std::string approval_path(const std::string& state_folder, const std::string& id) {
-  return fmt::format("{}/approvals/{}.json", state_folder, id);
-}
-
 }  // namespace
 
 std::string_view name_of(Approval::Status status) {
@@ -68,6 +64,10 @@ Json Approval::to_json() const {
                        {"decided_by", decided_by}});
 }
 
+std::string approval_path(const std::string& state_folder, const std::string& id) {
+  return fmt::format("{}/approvals/{}.json", state_folder, id);
+}
+
 void write_approval_file(const std::string& state_folder, const Approval& approval) {
   or_throw(make_private_folder(state_folder + "/approvals"));
   or_throw(
@@ -102,6 +102,15 @@ std::optional<FileAnswer> answer_in_file(const std::string& state_folder,
         "The action was edited in the approval's file, which cannot change what runs."};
   }
   return FileAnswer{Approval::Status::approved, ""};
+}
+
+void remove_approval_files(const std::string& state_folder, Millis older_than) {
+  for (const std::string& name : list_folder(state_folder + "/approvals")) {
+    const std::string path = fmt::format("{}/approvals/{}", state_folder, name);
+    struct stat status{};
+    if (stat(path.c_str(), &status) == 0 && status.st_mtim.tv_sec * kSecond < older_than)
+      std::remove(path.c_str());
+  }
 }
 
 std::string approval_file_stamp(const std::string& state_folder, const std::string& id) {

@@ -52,6 +52,7 @@ void Approvals::settle(Approval& approval, Status status, const std::string& by,
     approval = stored(approval.id).value();
     if (!first) return;
     log_.append(answer_entry(approval));
+    database_.announce(approval.id);
     write_approval_file(database_.state_folder(), approval);
   });
 }
@@ -89,6 +90,9 @@ std::optional<Approval> Approvals::ask(const Question& question) {
           "UPDATE approvals SET session = ?, repeats = repeats + 1 "
           "WHERE id = ? AND status = 'pending'",
           {caller.session, approval->id});
+      // It may have been asked first on another replica.
+      if (!path_exists(approval_path(database_.state_folder(), approval->id)))
+        write_approval_file(database_.state_folder(), *approval);
       return;
     }
     const auto waiting = database_.row(
@@ -110,6 +114,13 @@ std::optional<Approval> Approvals::ask(const Question& question) {
     write_approval_file(database_.state_folder(), *approval);
   });
   return approval;
+}
+
+void Approvals::update_file(const std::string& id) {
+  const auto approval = stored(id);
+  if (approval && approval->status != Status::pending &&
+      path_exists(approval_path(database_.state_folder(), id)))
+    write_approval_file(database_.state_folder(), *approval);
 }
 
 bool Approvals::collect(const std::string& id) {

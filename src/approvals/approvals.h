@@ -33,6 +33,8 @@ class Approvals {
   std::optional<Approval> ask(const Question& question);
   // As it is now, after any answer in its file and any expiry have been applied.
   std::optional<Approval> refresh(const std::string& id);
+  // After an answer on another replica. The waiters here watch the file.
+  void update_file(const std::string& id);
   // Uses up an approved one. True for one caller only.
   bool collect(const std::string& id);
 

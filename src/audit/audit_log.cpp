@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -182,6 +183,12 @@ void AuditLog::append(const AuditEntry& entry) {
   Appender appender(folder_);
   appender.rotate_if_above(file_size_);
   appender.write(clean);
+}
+
+bool AuditLog::has_room() const {
+  struct statvfs disk{};
+  return access(folder_.c_str(), W_OK) == 0 && statvfs(folder_.c_str(), &disk) == 0 &&
+         (disk.f_bavail > 0 || disk.f_blocks == 0);
 }
 
 void AuditLog::sync() {

@@ -45,6 +45,8 @@ class AuditLog {
   void append(const AuditEntry& entry);
   // Every line appended so far is on the disk on return.
   void sync();
+  // False when the disk is full or cannot be written.
+  bool has_room() const;
 
   void rotate_at(size_t file_size) { file_size_ = file_size; }
   // No line holds a credential that a pattern can find, nor from now on one of these.

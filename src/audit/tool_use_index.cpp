@@ -55,8 +55,8 @@ void add_calls_after(Database& database, int64_t counted, const std::vector<Logg
 }  // namespace
 
 int64_t ToolUseIndex::last_counted() {
-  const auto row = database_.row("SELECT last_line FROM counted_logs WHERE chain = ?",
-                                 {real_path(database_.state_folder(), current_folder())});
+  const auto row =
+      database_.row("SELECT last_line FROM counted_logs WHERE chain = ?", {database_.replica()});
   return row ? (*row)["last_line"].integer().value_or(0) : 0;
 }
 
@@ -78,8 +78,7 @@ void ToolUseIndex::catch_up() {
       database_.run(
           "INSERT INTO counted_logs (chain, last_line) VALUES (?, ?) "
           "ON CONFLICT (chain) DO UPDATE SET last_line = excluded.last_line",
-          {real_path(database_.state_folder(), current_folder()),
-           std::max(counted, calls.back().line)});
+          {database_.replica(), std::max(counted, calls.back().line)});
     });
   }
 }

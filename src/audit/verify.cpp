@@ -26,10 +26,13 @@ std::string fault_of_line(const Json& line, const Anchor& before, bool hash_is_k
 
 }  // namespace
 
-ChainReport verify_chain(const std::string& state_folder, int64_t from) {
+ChainReport verify_chain(const std::string& state_folder, int64_t from,
+                         const SignedHashes& signed_hashes) {
   ChainReport report;
-  if (!path_exists(state_folder)) return report;
-  const std::optional<Anchor> anchor = LockedAnchor(state_folder).read();
+  if (!path_exists(state_folder) && signed_hashes.empty()) return report;
+  const std::optional<Anchor> anchor =
+      signed_hashes.empty() ? LockedAnchor(state_folder).read()
+                            : Anchor{signed_hashes.rbegin()->first, signed_hashes.rbegin()->second};
   LogReader reader(state_folder);
   Anchor before{.sequence = from - 1};
   while (const auto text = reader.next()) {
@@ -38,6 +41,10 @@ ChainReport verify_chain(const std::string& state_folder, int64_t from) {
     std::string fault = fault_of_line(line, before, from == 1 || report.lines > 0);
     before = {line["seq"].integer().value_or(before.sequence + 1), sha256_hex(*text)};
     ++report.lines;
+    for (auto [entry, end] = signed_hashes.equal_range(before.sequence); entry != end; ++entry) {
+      if (fault.empty() && entry->second != before.hash)
+        fault = "the hash does not match the checkpoint: this line or an earlier one was changed";
+    }
     if (fault.empty() && anchor && before.sequence == anchor->sequence &&
         before.hash != anchor->hash) {
       fault = "the hash does not match the anchor: this line was changed";
@@ -58,6 +65,10 @@ ChainReport verify_chain(const std::string& state_folder, int64_t from) {
     report.faults.push_back(
         fmt::format("the tail was cut off: the log ends at entry {}, but the anchor is at entry {}",
                     before.sequence, anchor->sequence));
+  }
+  if (!signed_hashes.empty() && before.sequence > anchor->sequence) {
+    report.notes.push_back(
+        fmt::format("the entries after {} are newer than the last checkpoint", anchor->sequence));
   }
   return report;
 }

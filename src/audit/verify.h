@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,12 @@ struct ChainReport {
   std::vector<std::string> notes;
 };
 
-// Lines before the sequence number `from` are not checked, and may be absent.
-ChainReport verify_chain(const std::string& state_folder, int64_t from = 1);
+// The hash that a line must have, by its sequence number.
+using SignedHashes = std::multimap<int64_t, std::string>;
+
+// Lines before the sequence number `from` are not checked, and may be absent. Signed hashes
+// stand in for the anchor, which whoever can edit the log can edit too.
+ChainReport verify_chain(const std::string& state_folder, int64_t from = 1,
+                         const SignedHashes& signed_hashes = {});
 
 }  // namespace clawgate

@@ -4,6 +4,9 @@
 #include <cstdio>
 #include <system_error>
 
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/json.h"
 #include "base/text.h"
 
 namespace clawgate {
@@ -13,7 +16,14 @@ std::string system_error_text() {
 }
 
 void report(std::string_view message) {
-  std::fputs(fmt::format("clawgate: {}\n", visible(message)).c_str(), stderr);
+  static const bool kAsJson = environment("CLAWGATE_LOG_FORMAT") == "json";
+  const std::string line =
+      kAsJson ? Json::object({{"timestamp", timestamp_text(now())},
+                              {"level", message.starts_with("warning") ? "warning" : "notice"},
+                              {"message", visible(message)}})
+                    .line()
+              : "clawgate: " + visible(message);
+  std::fputs((line + "\n").c_str(), stderr);
 }
 
 }  // namespace clawgate

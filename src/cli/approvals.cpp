@@ -8,7 +8,7 @@ namespace {
 
 struct Inbox {
   explicit Inbox(const Arguments& arguments)
-      : database(arguments.state_folder()), log(arguments.state_folder()) {}
+      : database(arguments.database()), log(arguments.state_folder()) {}
 
   Database database;
   AuditLog log;
@@ -69,7 +69,7 @@ int deny(const Arguments& arguments) {
 }
 
 int list_grants(const Arguments& arguments) {
-  Database database(arguments.state_folder());
+  Database database = arguments.database();
   const std::vector<Grant> grants = Grants(database).list();
   if (arguments.has("--json")) {
     Json list = Json::array();

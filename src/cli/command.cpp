@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "policy/facts.h"
 #include "policy/policy_file.h"
+#include "store/database.h"
 
 namespace clawgate {
 
@@ -37,6 +38,13 @@ std::string Arguments::state_folder() const {
 
 std::string Arguments::policy_source() const {
   return chosen_policy_source(text("--policy"));
+}
+
+Database Arguments::database() const {
+  // A gateway goes on after a bad edit of the policy, so its approvals must still be answerable.
+  const auto policy = load_policy(policy_source(), PolicyUse::deciding);
+  if (!policy && !path_exists(state_folder())) throw Failure("{}", policy.error().message);
+  return Database(state_folder(), policy ? policy->store : Secret());
 }
 
 void print_raw(std::string_view text) {

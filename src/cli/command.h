@@ -12,6 +12,8 @@
 
 namespace clawgate {
 
+class Database;
+
 struct Option {
   enum class Kind { flag, value, required_value, values };
 
@@ -42,6 +44,8 @@ class Arguments {
   // From --state and --policy, which every command takes, or else the environment or the default.
   std::string state_folder() const;
   std::string policy_source() const;
+  // The store that the policy names, else the one that the state folder was last served with.
+  Database database() const;
 
   std::map<std::string, std::vector<std::string>> values;
   // For the commands that describe the others.
@@ -87,6 +91,7 @@ Commands doctor_commands();
 Commands policy_commands();
 Commands replay_commands();
 Commands key_commands();
+Commands backup_commands();
 Commands handle_commands();
 
 }  // namespace clawgate

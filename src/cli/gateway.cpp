@@ -11,6 +11,10 @@
 namespace clawgate {
 namespace {
 
+// Under the 30 seconds that service managers usually allow.
+constexpr Millis kLongestDrain = 25 * kSecond;
+constexpr Millis kDrainStep = 20;
+
 struct Ending {
   std::optional<int> status;
   Signal reached;
@@ -32,11 +36,18 @@ Task<int> until_signalled() {
   co_return 0;
 }
 
-Task<> run_until_ending(Gate* gate, Task<int> work, Ending* ending) {
+Task<> run_until_ending(Gate* gate, const AgentPort* port, Task<int> work, Ending* ending) {
   spawn(end_after(until_signalled(), ending));
   gate->start();
   spawn(end_after(std::move(work), ending));
   while (!ending->status) co_await ending->reached.wait();
+
+  gate->state().draining.request();
+  // A second signal ends the wait.
+  spawn(end_after(until_signalled(), ending));
+  for (Millis waited = 0; port->under_way() > 0 && waited < kLongestDrain; waited += kDrainStep) {
+    if (co_await ending->reached.wait(kDrainStep)) break;
+  }
   co_await gate->stop();
 }
 
@@ -73,7 +84,7 @@ void Gateway::serve_agents(const Listener& listener) {
 void Gateway::run(Task<int> work) {
   raise_descriptor_limit();
   Ending ending;
-  run_loop(run_until_ending(&gate, std::move(work), &ending));
+  run_loop(run_until_ending(&gate, &agent_port_, std::move(work), &ending));
   // Connections are still open and workers may be mid-write, so nothing is torn down under them.
   std::fflush(nullptr);
   std::_Exit(*ending.status);

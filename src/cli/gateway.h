@@ -13,7 +13,8 @@ class Gateway {
 
   void serve_agents(const Listener& listener);
 
-  // Runs until `work` ends or a signal asks to stop, then stops the servers and exits the process.
+  // Runs until `work` ends or a signal asks to stop, lets the calls under way finish, then
+  // stops the servers and exits the process.
   [[noreturn]] void run(Task<int> work);
 
   Gate gate;

@@ -22,7 +22,7 @@ Json handle_description(const Sealed& sealed) {
 }
 
 int reveal_handle(const Arguments& arguments) {
-  Database database(arguments.state_folder());
+  Database database = arguments.database();
   const std::string handle(trim(arguments.text("HANDLE")));
   const auto sealed = HandleStore(database).find(handle);
   if (!sealed) throw Failure("there is no such handle; `clawgate handles` lists them");
@@ -48,7 +48,7 @@ int reveal_handle(const Arguments& arguments) {
 }
 
 int list_handles(const Arguments& arguments) {
-  Database database(arguments.state_folder());
+  Database database = arguments.database();
   const std::vector<Sealed> handles = HandleStore(database).list(arguments.text("--session"));
   if (arguments.has("--json")) {
     Json list = Json::array();
@@ -64,7 +64,7 @@ int list_handles(const Arguments& arguments) {
 }
 
 int revoke_handles(const Arguments& arguments) {
-  Database database(arguments.state_folder());
+  Database database = arguments.database();
   const std::string target(trim(arguments.text("ID")));
   const int64_t count = HandleStore(database).revoke(target);
   if (count == 0)

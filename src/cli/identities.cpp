@@ -2,6 +2,7 @@
 
 #include "audit/audit_log.h"
 #include "cli/command.h"
+#include "store/approvers.h"
 
 namespace clawgate {
 namespace {
@@ -10,7 +11,7 @@ constexpr int kMostTrust = 5;
 
 struct Registry {
   explicit Registry(const Arguments& arguments)
-      : database(arguments.state_folder()), log(arguments.state_folder()) {}
+      : database(arguments.database()), log(arguments.state_folder()) {}
 
   void record(std::string_view what) {
     log.append(AuditEntry::notice("identity", fmt::format("{} {}", operator_name(), what)));
@@ -90,6 +91,29 @@ int revoke_session(const Arguments& arguments) {
   return 0;
 }
 
+int add_approver(const Arguments& arguments) {
+  Registry registry(arguments);
+  const Secret token = or_throw(Approvers(registry.database).add(arguments.text("NAME")));
+  registry.record("added the approver " + arguments.text("NAME"));
+  print_line(token.expose());
+  return 0;
+}
+
+int list_approvers(const Arguments& arguments) {
+  Registry registry(arguments);
+  return print_rows(arguments, Approvers(registry.database).list(), "There are no approvers.");
+}
+
+int revoke_approver(const Arguments& arguments) {
+  Registry registry(arguments);
+  const std::string name = arguments.text("NAME");
+  if (!Approvers(registry.database).revoke(name))
+    throw Failure("there is no approver {}; `clawgate approver list` lists them", name);
+  registry.record("revoked the approver " + name);
+  print_line(fmt::format("Revoked {}.", name));
+  return 0;
+}
+
 }  // namespace
 
 Commands identity_commands() {
@@ -110,6 +134,22 @@ Commands identity_commands() {
        "clawgate agent revoke claude",
        {name},
        revoke_agent},
+      {"approver",
+       "Add, list and revoke the people who may use the operator's port",
+       "clawgate approver add on-call",
+       {},
+       nullptr},
+      {"approver add",
+       "Print a new approver's token. The log names them with each answer",
+       "clawgate approver add on-call",
+       {{"NAME", required_value, "The approver"}},
+       add_approver},
+      {"approver list", "List the approvers", "clawgate approver list", {json}, list_approvers},
+      {"approver revoke",
+       "Revoke an approver's token",
+       "clawgate approver revoke on-call",
+       {{"NAME", required_value, "The approver"}},
+       revoke_approver},
       {"session", "Open, list and revoke sessions", "clawgate session new", {}, nullptr},
       {"session new",
        "Print the token of a new session",

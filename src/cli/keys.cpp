@@ -7,7 +7,8 @@ namespace {
 
 int rotate_keys(const Arguments& arguments) {
   const bool revoke = arguments.has("--revoke");
-  SigningKeys keys(arguments.state_folder());
+  Database database = arguments.database();
+  SigningKeys keys(database);
   const std::string text =
       fmt::format("The signing key is now {}. Authorizations signed before {}.",
                   keys.rotate(revoke).id, revoke ? "are revoked" : "stay valid until they expire");

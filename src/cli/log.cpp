@@ -4,9 +4,10 @@
 #include <cstdio>
 #include <deque>
 
+#include "audit/checkpoints.h"
 #include "audit/log_reader.h"
-#include "audit/verify.h"
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "policy/action.h"
@@ -94,13 +95,35 @@ int show_log(const Arguments& arguments) {
 }
 
 int verify_log(const Arguments& arguments) {
+  const std::string folder = arguments.state_folder();
+  const int64_t from = arguments.integer("--from", 1, INT64_MAX).value_or(1);
+  if (arguments.has("--checkpoints") && !arguments.has("--public-key"))
+    throw Failure("--checkpoints needs --public-key");
   const ChainReport chain =
-      verify_chain(arguments.state_folder(), arguments.integer("--from", 1, INT64_MAX).value_or(1));
+      arguments.has("--public-key")
+          ? verify_checkpoints(folder, from,
+                               arguments.text("--checkpoints", checkpoints_path(folder)),
+                               or_throw(read_file(arguments.text("--public-key"))))
+          : verify_chain(folder, from);
   for (const std::string& note : chain.notes) print_line("note: " + note);
   for (const std::string& fault : chain.faults) print_line("FAULT: " + fault);
   if (!chain.faults.empty()) return 1;
   print_line(
       fmt::format("The chain holds: {} lines in {}.", chain.lines, arguments.state_folder()));
+  return 0;
+}
+
+int sign_checkpoint(const Arguments& arguments) {
+  Database database = arguments.database();
+  const std::string line = CheckpointSigner(database).checkpoint();
+  if (line.empty()) throw Failure("the log in {} is empty", arguments.state_folder());
+  print_raw(line);
+  return 0;
+}
+
+int print_public_key(const Arguments& arguments) {
+  Database database = arguments.database();
+  print_raw(trim(CheckpointSigner(database).public_key_pem()));
   return 0;
 }
 
@@ -127,8 +150,20 @@ Commands log_commands() {
       {"log verify",
        "Check that no line was changed, removed or moved",
        "clawgate log verify",
-       {{"--from", value, "Start at this sequence number, when older files have been archived"}},
-       verify_log}};
+       {{"--from", value, "Start at this sequence number, when older files have been archived"},
+        {"--public-key", value, "Check the signed checkpoints with the key in this file"},
+        {"--checkpoints", value, "The file of checkpoints (audit.checkpoints, beside the log)"}},
+       verify_log},
+      {"log checkpoint",
+       "Sign the log's head, and print the checkpoint",
+       "clawgate log checkpoint >> /mnt/witness/checkpoints",
+       {},
+       sign_checkpoint},
+      {"log public-key",
+       "Print the key that verifies checkpoints",
+       "clawgate log public-key > clawgate.pem",
+       {},
+       print_public_key}};
 }
 
 }  // namespace clawgate

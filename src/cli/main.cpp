@@ -26,6 +26,7 @@ int main(int argc, char** argv) {
            key_commands,
            completion_commands,
            manual_commands,
+           backup_commands,
            handle_commands,
        }) {
     for (Command& command : group()) commands.push_back(std::move(command));

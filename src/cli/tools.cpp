@@ -24,7 +24,7 @@ void print_change(const Json& held) {
 }
 
 int list_held_tools(const Arguments& arguments) {
-  Database database(arguments.state_folder());
+  Database database = arguments.database();
   const std::vector<Json> held = ToolPins(database).held();
   if (arguments.has("--json")) {
     print_raw(Json::array(held).line());
@@ -37,7 +37,7 @@ int list_held_tools(const Arguments& arguments) {
 }
 
 int accept_tools(const Arguments& arguments) {
-  Database database(arguments.state_folder());
+  Database database = arguments.database();
   ToolPins pins(database);
   std::set<std::string> names;
   for (const std::string& name : arguments.list("NAME")) names.insert(name);

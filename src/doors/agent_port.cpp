@@ -76,23 +76,47 @@ Task<> AgentPort::handle(HttpExchange& exchange, bool on_loopback) {
       !fault.empty()) {
     co_return co_await respond_with_error(exchange, 403, std::move(fault));
   }
-  if (request.path() == "/healthz") {
-    const bool ready = !gate_.state().servers.is_starting();
-    co_return co_await exchange.respond_json(
-        ready ? 200 : 503, Json::object({{"status", ready ? "ready" : "starting"}}));
-  }
+  if (request.path() == "/healthz" || request.path() == "/readyz")
+    co_return co_await answer_probe(exchange);
   const auto door = std::ranges::find_if(
       doors_, [&](const auto& entry) { return is_within(request.path(), entry.first); });
   if (door == doors_.end())
     co_return co_await respond_with_error(exchange, 404, "there is no such route; MCP is at /mcp");
-  std::optional<Caller> caller = caller_of(request);
+  // A client's answer to a server's question belongs to a call that is still under way.
+  if (gate_.state().draining.requested() && request.headers.count("Mcp-Session-Id") == 0) {
+    co_return co_await respond_with_error(exchange, 503, "the gateway is stopping; try again",
+                                          {{{"Retry-After", "1"}}});
+  }
+  // A GET is a stream of notifications, which never ends by itself.
+  const size_t weight = request.method == "GET" ? 0 : 1;
+  under_way_ += weight;
+  std::optional<Decision> failure;
+  try {
+    co_await pass_to(door->second, exchange);
+  } catch (const std::exception& error) {
+    failure = gateway_error(error);
+  }
+  under_way_ -= weight;
+  if (!failure || !exchange.is_unanswered()) co_return;
+  Json body = failure->json_for_agent();
+  co_await exchange.respond_json(503, body.set("error", failure->text_for_agent()),
+                                 {{{"Retry-After", "1"}}});
+}
+
+Task<> AgentPort::answer_probe(HttpExchange& exchange) {
+  const std::string status = co_await gate_.readiness();
+  co_await exchange.respond_json(status == "ready" ? 200 : 503, Json::object({{"status", status}}));
+}
+
+Task<> AgentPort::pass_to(const Door& door, HttpExchange& exchange) {
+  std::optional<Caller> caller = caller_of(exchange.request());
   if (!caller) {
     co_return co_await respond_with_error(
         exchange, 401,
         "the token is missing, wrong or revoked; get one with `clawgate agent add NAME`",
         {{{"WWW-Authenticate", "Bearer realm=\"clawgate\""}}});
   }
-  co_await door->second(exchange, std::move(*caller));
+  co_await door(exchange, std::move(*caller));
 }
 
 }  // namespace clawgate

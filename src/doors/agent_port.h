@@ -23,11 +23,17 @@ class AgentPort {
   // On loopback, a Host that is not loopback is a rebound name, and is refused.
   Task<> handle(HttpExchange& exchange, bool on_loopback);
 
+  // Requests that a graceful stop waits for.
+  size_t under_way() const { return under_way_; }
+
  private:
   std::optional<Caller> caller_of(const HttpHead& request);
+  Task<> answer_probe(HttpExchange& exchange);
+  Task<> pass_to(const Door& door, HttpExchange& exchange);
 
   Gate& gate_;
   bool needs_token_;
+  size_t under_way_ = 0;
   std::vector<std::pair<std::string, Door>> doors_;
 };
 

@@ -70,7 +70,7 @@ Task<Decision> Executor::admit(const Request& request, const Target& target,
   if (custody == Custody::gateway && decision.limits.empty()) co_return decision;
   co_return co_await offload([&] {
     if (custody == Custody::agent &&
-        !spend_authorization(state_.database, authorization.id, authorization.expires, now())) {
+        !spend_authorization(state_.database, authorization.id, authorization.expires)) {
       return Decision::refusal("authorization_replayed", "the authorization has already been used");
     }
     return count_against_limits(state_.database, request.caller.agent, decision, now());
@@ -81,8 +81,10 @@ Task<Outcome> Executor::perform(const Request& request, const Target& target, De
   const std::string& server = target.route.origin.server;
   co_await note_sending(state_, request, target);
   const Permit permit(target.real_action(request));
+  const Millis started = now();
   McpReply reply = co_await target.route.upstream->perform(
       permit, target.route.method, guarded_requester(state_, request, target));
+  state_.metrics.time_sink(now() - started);
   Outcome outcome{std::move(decision)};
   Decision logged = outcome.decision;
   if (!reply) {

@@ -30,18 +30,38 @@ void warn_of_exposed_files(const Policy& policy, const GateState& state) {
 Gate::Gate(const std::string& state_folder, const std::string& policy_source)
     : state_(state_folder, policy_source) {
   state_.database.rows("SELECT 1");
+  state_.database.remember();
+  // Made now, since a key that was made inside a transaction could be rolled back with it.
   state_.keys.current();
+  state_.vault.store().key().load();
 }
 
 void Gate::start() {
   apply_policy();
   spawn(follow_changes());
   spawn(count_tool_use());
+  spawn(upkeep_.run());
+  state_.database.listen([this](const std::string& id) { state_.approvals.update_file(id); });
 }
 
 Task<> Gate::stop() {
   stopped_ = true;
   co_await state_.servers.stop();
+  co_await upkeep_.checkpoint();
+}
+
+Task<std::string> Gate::readiness() {
+  if (state_.draining.requested()) co_return "stopping";
+  if (state_.servers.is_starting()) co_return "starting";
+  co_return co_await offload([this]() -> std::string {
+    if (!state_.log.has_room()) return "log_unavailable";
+    try {
+      state_.database.rows("SELECT 1");
+      return "ready";
+    } catch (const Failure&) {
+      return "store_unavailable";
+    }
+  });
 }
 
 void Gate::apply_policy() {
@@ -83,6 +103,8 @@ Task<Decision> Gate::check(const Request& request) {
 }
 
 Task<Outcome> Gate::call(const Request& request) {
+  if (state_.draining.requested())
+    co_return Outcome{Decision::refusal("gateway_stopping", "the gateway is stopping")};
   try {
     if (request.action.kind == Action::Kind::command) {
       const Decision refusal = Decision::refusal(
@@ -117,8 +139,13 @@ Task<Outcome> Gate::commit(const Request& request, std::string authorization) {
 }
 
 Task<Caller> Gate::join_session(Caller caller, std::string key) {
-  if (auto joined = state_.identities.rejoin(caller, key, now())) co_return std::move(*joined);
-  co_return co_await offload([&] { return state_.identities.join(caller, key, now()); });
+  auto joined = state_.identities.rejoin(caller, key, now());
+  if (!joined)
+    joined = co_await offload([&] { return state_.identities.join(caller, key, now()); });
+  const auto policy = state_.policy.get();
+  if (const auto rules = policy->agents.find(caller.agent); rules != policy->agents.end())
+    joined->trust = std::min(joined->trust, rules->second.most_trust.value_or(joined->trust));
+  co_return std::move(*joined);
 }
 
 }  // namespace clawgate

@@ -4,6 +4,7 @@
 
 #include "gate/executor.h"
 #include "gate/preview.h"
+#include "gate/upkeep.h"
 
 namespace clawgate {
 
@@ -15,6 +16,8 @@ class Gate {
   // Starts the servers, and follows changes to the policy from then on.
   void start();
   Task<> stop();
+  // "ready", or a word for why not.
+  Task<std::string> readiness();
 
   // The runtime will perform the action. Waits for a human if need be.
   Task<Decision> check(const Request& request);
@@ -35,6 +38,7 @@ class Gate {
   void apply_policy();
 
   GateState state_;
+  Upkeep upkeep_{state_};
   bool stopped_ = false;
 };
 

@@ -8,8 +8,7 @@ GateState::GateState(const std::string& state_folder, const std::string& policy_
     : surroundings(Surroundings::of_this_process(state_folder)),
       log(state_folder),
       policy(policy_source, log),
-      database(state_folder),
-      keys(state_folder) {}
+      database(state_folder, policy.get()->store) {}
 
 void GateState::record(std::string event, const Request& request, const Decision& decision,
                        const Json& details) {
@@ -20,6 +19,7 @@ void GateState::record(std::string event, const Request& request, const Decision
   }
   redact_sealed_values(entry, SessionVault(vault, request.caller, now()));
   log.append(entry);
+  metrics.count(entry);
 }
 
 void GateState::record_notice(std::string event, const Caller& caller, std::string door,

@@ -6,6 +6,7 @@
 
 #include "approvals/approvals.h"
 #include "gate/live_policy.h"
+#include "gate/metrics.h"
 #include "gate/recent_keys.h"
 #include "gate/signing_keys.h"
 #include "judges/judges.h"
@@ -48,7 +49,10 @@ struct GateState {
   Identities identities{database};
   Approvals approvals{database, log};
   Vault vault{database};
-  SigningKeys keys;
+  SigningKeys keys{database};
+  Metrics metrics;
+  // The gateway is about to stop: nothing waits for a human any longer.
+  Cancel draining;
   McpServers servers{database, log};
   Judges judges;
   // What need be logged or stored only once for a session.

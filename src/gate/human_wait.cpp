@@ -6,24 +6,31 @@ namespace clawgate {
 namespace {
 
 constexpr Millis kApprovalPoll = 50;
-constexpr Millis kWaitingReminder = 2 * kSecond;
+constexpr int64_t kPollsPerReminder = 2 * kSecond / kApprovalPoll;
 
-// Every answer rewrites the approval's file, so watching that sees them all.
+bool is_abandoned(const GateState& state, const Request& request) {
+  return request.stop_waiting.requested() || state.draining.requested();
+}
+
+// Every answer rewrites the approval's file, so watching that sees them all. The store is asked now
+// and then as well, since an answer can be missed while the store is away.
 Task<> wait_for_answer(GateState& state, Approval& approval, const Request& request) {
   const std::string id = approval.id;
   state.latest_waiters[id] = &request;
   std::string stamp;
-  Millis next_reminder = 0;
-  while (approval.status == Approval::Status::pending && !request.stop_waiting.requested()) {
-    if (request.on_waiting && now() >= next_reminder) {
-      request.on_waiting(id);
-      next_reminder = now() + kWaitingReminder;
-    }
+  for (int64_t poll = 0;
+       approval.status == Approval::Status::pending && !is_abandoned(state, request); ++poll) {
+    const bool reminds = poll % kPollsPerReminder == 0;
+    if (request.on_waiting && reminds) request.on_waiting(id);
     co_await sleep_for(kApprovalPoll);
     const std::string seen = approval_file_stamp(state.database.state_folder(), id);
-    if (std::exchange(stamp, seen) != seen || now() >= approval.expires) {
+    if (seen == stamp && now() < approval.expires && !reminds) continue;
+    try {
       approval = co_await offload([&] { return state.approvals.refresh(id).value(); });
+    } catch (const Failure&) {
+      if (now() >= approval.expires) throw;
     }
+    stamp = seen;
   }
   const auto latest = state.latest_waiters.find(id);
   if (latest == state.latest_waiters.end()) co_return;

@@ -41,8 +41,9 @@ Task<Target> find_target(GateState& state, const Request& request, Performer per
 Decision judge(GateState& state, const Request& request, const Target& target) {
   if (state.identities.has_ended(request.caller.session))
     return Decision::refusal("session_ended", "the session has been ended");
-  Decision decision = assess(*state.policy.get(), state.surroundings, request.action,
-                             target.route.origin, target.opened ? &target.opened->action : nullptr);
+  Decision decision =
+      assess(*state.policy.get(), state.surroundings, request.action, target.route.origin,
+             target.opened ? &target.opened->action : nullptr, request.caller.agent);
   // A condition that an unopened handle fails would hide the real fault.
   if (target.obstacle && (!decision.blocks() || decision.code == "condition_failed"))
     return *target.obstacle;

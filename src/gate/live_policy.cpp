@@ -25,6 +25,8 @@ bool LivePolicy::reload_if_changed() {
 
   auto loaded = load_policy(policy_->source, PolicyUse::serving);
   if (stamp() != seen) return false;
+  if (loaded && loaded->store != policy_->store)
+    loaded = fail("{}: a change of the store needs a restart", loaded->source);
   if (!loaded) {
     if (std::exchange(problem_, loaded.error().message) == loaded.error().message) return false;
     const std::string text = problem_ + " (the policy from before stays in force)";

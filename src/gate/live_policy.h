@@ -18,6 +18,8 @@ class LivePolicy {
   std::shared_ptr<const Policy> get() const { return policy_; }
   // Call it regularly. True when a new policy came into force.
   bool reload_if_changed();
+  // Why the files as they are now are not in force, or empty.
+  const std::string& problem() const { return problem_; }
 
  private:
   std::string stamp() const;

@@ -16,11 +16,12 @@ constexpr size_t kLongestRecordedName = 512;
 
 class ModelToolFilter {
  public:
-  ModelToolFilter(GateState& state, const std::string& cwd)
+  ModelToolFilter(GateState& state, const std::string& agent, const std::string& cwd)
       : state_(state),
         policy_(state.policy.get()),
+        agent_(agent),
         cwd_(cwd),
-        projects_(project_policies(real_path(cwd, state.surroundings.cwd))) {}
+        projects_(tightening_policies(*policy_, agent, real_path(cwd, state.surroundings.cwd))) {}
 
   bool keeps(const OfferedTool& tool) const {
     if (policy_->observe) return true;
@@ -43,11 +44,12 @@ class ModelToolFilter {
         Action::tool_call(name == "exec" ? "code_execution" : tool.name, Json::object());
     if (name == "web_fetch") action.arguments.set("url", "https://any-host.example.org/");
     action.cwd = cwd_;
-    return assess(*policy_, state_.surroundings, action).tier == Tier::allow;
+    return assess(*policy_, state_.surroundings, action, {}, nullptr, agent_).tier == Tier::allow;
   }
 
   GateState& state_;
   std::shared_ptr<const Policy> policy_;
+  std::string agent_;
   std::string cwd_;
   std::vector<Policy> projects_;
 };
@@ -80,7 +82,7 @@ Task<> ModelOffers::filter(const Caller& caller, const std::string& cwd, ModelRe
     const std::string name(prefix_of(tool.name, kLongestRecordedName));
     auto answer = kept.find(kind + name);
     if (answer == kept.end()) {
-      if (!tool_filter) tool_filter.emplace(state_, cwd);
+      if (!tool_filter) tool_filter.emplace(state_, caller.agent, cwd);
       answer = kept.emplace(kind + name, tool_filter->keeps(tool)).first;
       news.push_back({name, tool.declaration->source().size(), !answer->second});
     }

@@ -14,8 +14,9 @@ namespace {
 
 class Offer {
  public:
-  explicit Offer(GateState& state)
-      : policy_(state.policy.get()), projects_(project_policies(state.surroundings.cwd)) {}
+  Offer(GateState& state, const Caller& caller)
+      : policy_(state.policy.get()),
+        projects_(tightening_policies(*policy_, caller.agent, state.surroundings.cwd)) {}
 
   bool includes(const McpUpstream& upstream, mcp::ListIndex list, const Json& item) const {
     const std::string& server = upstream.server().name;
@@ -42,7 +43,7 @@ class Offer {
 
 Json::Array offered_items(GateState& state, const Caller& caller, mcp::Era era,
                           mcp::ListIndex list) {
-  const Offer offer(state);
+  const Offer offer(state, caller);
   Json::Array items;
   std::set<std::string> seen;
   for (const auto& upstream : state.servers.all(era)) {
@@ -63,8 +64,8 @@ Json::Array offered_items(GateState& state, const Caller& caller, mcp::Era era,
   return items;
 }
 
-std::string offered_instructions(GateState& state, const Caller& /*caller*/, mcp::Era era) {
-  const Offer offer(state);
+std::string offered_instructions(GateState& state, const Caller& caller, mcp::Era era) {
+  const Offer offer(state, caller);
   std::vector<std::string> parts;
   if (const auto text = handle_instructions(*state.policy.get()); !text.empty())
     parts.emplace_back(text);

@@ -103,7 +103,7 @@ Task<Decision> check_action(GateState& state, const Request& request) {
 Decision still_waiting(const Preview& preview) {
   return preview.decision.denied(
       "needs_approval",
-      fmt::format("the client stopped waiting for the approval {}", preview.approval));
+      fmt::format("the wait for the approval {} was given up; it stays pending", preview.approval));
 }
 
 Decision gateway_error(const std::exception& error) {

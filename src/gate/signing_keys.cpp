@@ -1,71 +1,61 @@
 #include "gate/signing_keys.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-
 #include <algorithm>
 
 #include "base/crypto.h"
-#include "base/file_stamp.h"
-#include "base/files.h"
-#include "base/json.h"
 
 namespace clawgate {
 namespace {
 
 constexpr int kSigningKeysFormat = 1;
+constexpr const char* kSigningKeysName = "signing-keys.json";
+
+Json::Array stored_keys(const std::string& text) {
+  if (text.empty()) return {};
+  const Json file = Json::parse(text).value_or(Json());
+  if (file["v"].integer() != kSigningKeysFormat || file["keys"].items().empty()) {
+    throw Failure("{} is damaged or from a newer Clawgate; run `clawgate keys rotate --revoke`",
+                  kSigningKeysName);
+  }
+  return file["keys"].items();
+}
+
+std::string with_new_key(const Json::Array& old_keys) {
+  Json keys =
+      Json::array({Json::object({{"id", random_hex(4)}, {"secret", to_base64(random_bytes(32))}})});
+  if (!old_keys.empty()) keys.push(old_keys.front());
+  return Json::object({{"v", kSigningKeysFormat}, {"keys", keys}}).pretty() + "\n";
+}
 
 }  // namespace
 
-SigningKeys::SigningKeys(std::string state_folder)
-    : folder_(std::move(state_folder)), path_(folder_ + "/signing-keys.json") {}
-
-void SigningKeys::load() {
-  std::string stamp = file_stamp(path_);
-  if (stamp == stamp_) return;
-  keys_.clear();
-  if (path_exists(path_)) {
-    const Json file = Json::parse(or_throw(read_file(path_))).value_or(Json());
-    if (file["v"].integer() != kSigningKeysFormat)
-      throw Failure("{} is damaged or from a newer Clawgate; remove it to get a new key", path_);
-    for (const Json& key : file["keys"].items()) {
-      const Secret secret(from_base64(key["secret"].text()).value_or(""));
-      if (!secret.empty()) keys_.push_back({key["id"].text(), secret});
-    }
+void SigningKeys::adopt(std::string text) {
+  if (text == text_.expose()) return;
+  std::vector<SigningKey> keys;
+  for (const Json& key : stored_keys(text)) {
+    const Secret secret(from_base64(key["secret"].text()).value_or(""));
+    if (secret.empty()) throw Failure("{} holds a key with no secret", kSigningKeysName);
+    keys.push_back({key["id"].text(), store_.in_use(secret)});
   }
-  stamp_ = std::move(stamp);
-}
-
-void SigningKeys::add_key(size_t old_keys_kept, bool only_if_none) {
-  or_throw(make_private_folder(folder_));
-  const FileDescriptor lock(open(folder_.c_str(), O_RDONLY | O_CLOEXEC));
-  flock(lock.get(), LOCK_EX);
-  load();
-  if (only_if_none && !keys_.empty()) return;
-  std::vector<SigningKey> keys{{random_hex(4), Secret(random_bytes(32))}};
-  std::copy_n(keys_.begin(), std::min(keys_.size(), old_keys_kept), std::back_inserter(keys));
-  Json file = Json::object({{"v", kSigningKeysFormat}});
-  for (const auto& [id, secret] : keys)
-    file.edit("keys").push(Json::object({{"id", id}, {"secret", to_base64(secret.expose())}}));
-  or_throw(replace_file(path_, file.pretty() + "\n"));
-  stamp_.clear();
-  load();
+  keys_ = std::move(keys);
+  text_ = Secret(std::move(text));
 }
 
 const SigningKey& SigningKeys::current() {
-  load();
-  if (keys_.empty()) add_key(0, true);
+  adopt(store_.read_or_make(kSigningKeysName, [] { return with_new_key({}); }));
   return keys_.front();
 }
 
 const SigningKey* SigningKeys::find(std::string_view id) {
-  load();
+  adopt(store_.read(kSigningKeysName));
   const auto found = std::ranges::find(keys_, id, &SigningKey::id);
   return found == keys_.end() ? nullptr : &*found;
 }
 
 const SigningKey& SigningKeys::rotate(bool revoke_old) {
-  add_key(revoke_old ? 0 : 1, false);
+  adopt(store_.update(kSigningKeysName, [&](const std::string& text) {
+    return with_new_key(revoke_old ? Json::Array() : stored_keys(text));
+  }));
   return keys_.front();
 }
 

@@ -1,11 +1,10 @@
-// The keys that sign authorizations, in the state folder's signing-keys.json. A rotation by another
-// process is seen at the next use.
+// The keys that sign authorizations. A rotation by another process is seen at the next use.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "base/secret.h"
+#include "store/key_store.h"
 
 namespace clawgate {
 
@@ -16,7 +15,7 @@ struct SigningKey {
 
 class SigningKeys {
  public:
-  explicit SigningKeys(std::string state_folder);
+  explicit SigningKeys(Database& database) : store_(database) {}
 
   // Made on first use.
   const SigningKey& current();
@@ -25,12 +24,10 @@ class SigningKeys {
   const SigningKey& rotate(bool revoke_old);
 
  private:
-  void load();
-  void add_key(size_t old_keys_kept, bool only_if_none);
+  void adopt(std::string text);
 
-  std::string folder_;
-  std::string path_;
-  std::string stamp_;
+  KeyStore store_;
+  Secret text_;
   // Newest first.
   std::vector<SigningKey> keys_;
 };

@@ -39,7 +39,7 @@ void examine_command(const std::vector<std::string>& command, const std::string&
   if (policy && policy->observe)
     health.notes.push_back(policy->source + " only observes, and blocks nothing");
   // This throws for a .clawgate.yaml that would block every call here.
-  project_policies(current_folder());
+  if (policy) tightening_policies(*policy, "", current_folder());
 }
 
 }  // namespace

@@ -8,7 +8,8 @@ namespace clawgate {
 namespace {
 
 constexpr Millis kIdleClientTimeout = 2 * kMinute;
-constexpr Millis kBodyTimeout = 5 * kMinute;
+constexpr Millis kHeadTimeout = 10 * kSecond;
+constexpr Millis kBodyTimeout = kMinute;
 constexpr Millis kStalledClientTimeout = 5 * kMinute;
 constexpr Millis kLingerTime = 5 * kSecond;
 
@@ -27,7 +28,11 @@ Task<> watch_for_leaving(std::shared_ptr<HttpReader> connection, Cancel left) {
 }
 
 Task<Result<HttpHead>> read_request(HttpReader& connection) {
-  const Timer deadline(kIdleClientTimeout, [&] { connection.stream().close(); });
+  if (connection.buffered() == 0) {
+    const Timer idle(kIdleClientTimeout, [&] { connection.stream().close(); });
+    if (!co_await connection.fill()) co_return fail("");
+  }
+  const Timer deadline(kHeadTimeout, [&] { connection.stream().close(); });
   auto head = co_await connection.read_head(HttpReader::Expect::request);
   if (head && (head->headers.count("Host") > 1 ||
                (head->headers.count("Transfer-Encoding") > 0 && !head->chunked))) {
@@ -59,7 +64,7 @@ Task<Result<std::string>> HttpExchange::read_body(size_t limit) {
 
 Task<Result<std::string>> HttpExchange::read_body_part() {
   co_await invite_body();
-  const Timer deadline(kBodyTimeout, [this] { connection_->stream().close(); });
+  const Timer deadline(kStalledClientTimeout, [this] { connection_->stream().close(); });
   co_return co_await connection_->read_body_part();
 }
 

@@ -1,5 +1,5 @@
-// Gathers the facts and decides, under the policy and under every .clawgate.yaml from the action's
-// folder upwards. It needs no store and no network, so a hook can call it.
+// Gathers the facts and decides, under the policy, the agent's own, and every .clawgate.yaml from
+// the action's folder upwards. It needs no store and no network, so a hook can call it.
 #pragma once
 
 #include <vector>
@@ -11,9 +11,11 @@ namespace clawgate {
 // An error comes out as a denial. Where the executor will resolve the action's handles, the rules
 // judge the result, `opened`.
 Decision assess(const Policy& policy, const Surroundings& surroundings, const Action& action,
-                const ToolOrigin& origin = {}, const Action* opened = nullptr);
+                const ToolOrigin& origin = {}, const Action* opened = nullptr,
+                const std::string& agent = "");
 
-// Throws Failure when one of them cannot be read.
-std::vector<Policy> project_policies(const std::string& folder);
+// The agent's policy and the projects'. Throws Failure when one of them cannot be read.
+std::vector<Policy> tightening_policies(const Policy& policy, const std::string& agent,
+                                        const std::string& folder);
 
 }  // namespace clawgate

@@ -44,6 +44,7 @@ struct ServerEntry {
   NamedSecrets headers;
   std::string ca_file;
   bool trust_hints = false;
+  Millis call_timeout = 15 * kMinute;
   // Those of the policy's credentials that this entry holds.
   std::vector<Secret> credentials;
 };
@@ -91,6 +92,16 @@ struct CommandRules {
   std::shared_ptr<const shell::ProgramRules> programs;
 };
 
+struct Policy;
+
+// What holds for one agent, on top of the rest.
+struct AgentRules {
+  // Evaluated apart; the stricter verdict wins. May be null.
+  std::shared_ptr<const Policy> policy;
+  std::optional<Limit> rate;
+  std::optional<int> most_trust;
+};
+
 struct Policy {
   // A file's path or a preset's name.
   std::string source;
@@ -116,6 +127,9 @@ struct Policy {
   std::shared_ptr<const ChatAgent> chat;
   size_t audit_file_size = 64 * limits::kMiB;
   std::vector<std::string> allowed_origins;
+  // "sqlite", a postgresql:// URL, or empty when the policy names none.
+  Secret store;
+  std::map<std::string, AgentRules> agents;
 
   std::map<std::string, ServerEntry> servers;
   // By lower-case name.

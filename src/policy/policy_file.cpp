@@ -65,11 +65,6 @@ void read_origins(const Yaml& section, const PolicyReader& reader) {
   }
 }
 
-void read_store(const Yaml& node, const PolicyReader& /*reader*/) {
-  // The value is not quoted back: a database URL may hold a password.
-  if (!equal_ignoring_case(read_text(node), "sqlite")) reject(node, "the only store is 'sqlite'");
-}
-
 struct PolicySection {
   std::string_view name;
   void (*read)(const Yaml&, const PolicyReader&);
@@ -97,6 +92,7 @@ constexpr PolicySection kPolicySections[] = {
     {"audit", read_audit, false},
     {"origins", read_origins, false},
     {"store", read_store, false},
+    {"agents", read_agents, false},
 };
 
 const EmbeddedFile* find_preset(std::string_view name) {
@@ -161,9 +157,10 @@ class PolicyLoader {
       if (use_ != PolicyUse::project || in_projects) {
         read(*section, reader);
       } else if (!is_preset) {
-        reject(
-            *section,
-            fmt::format("a project's policy cannot hold '{}'; move it to your own policy", name));
+        reject(*section,
+               fmt::format(
+                   "a project's or an agent's policy cannot hold '{}'; move it to your own policy",
+                   name));
       }
     }
   }

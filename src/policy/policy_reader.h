@@ -71,6 +71,8 @@ void read_protect(const Yaml& section, const PolicyReader& reader);
 void read_scan(const Yaml& section, const PolicyReader& reader);
 void read_models(const Yaml& section, const PolicyReader& reader);
 void read_classifiers(const Yaml& section, const PolicyReader& reader);
+void read_store(const Yaml& node, const PolicyReader& reader);
+void read_agents(const Yaml& section, const PolicyReader& reader);
 void read_mcp(const Yaml& section, const PolicyReader& reader);
 void read_auto_classify(const Yaml& section, const PolicyReader& reader);
 

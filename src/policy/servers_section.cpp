@@ -63,7 +63,7 @@ void read_transport(const Yaml& node, ServerEntry& server) {
 
 ServerEntry read_server(const std::string& name, const Yaml& node, const PolicyReader& reader) {
   const Fields fields(node, {"command", "args", "env", "cwd", "url", "headers", "ca_file", "type",
-                             "transport", "prefix", "trust_hints"});
+                             "transport", "prefix", "trust_hints", "timeout"});
   check_name_part(node, name);
   ServerEntry server{.name = name, .prefix = name};
   if (fields["command"] != nullptr) {
@@ -83,6 +83,7 @@ ServerEntry read_server(const std::string& name, const Yaml& node, const PolicyR
   }
   if (!server.prefix.empty() && !server.prefix.ends_with('_')) server.prefix += '_';
   if (const Yaml* trust = fields["trust_hints"]) server.trust_hints = read_bool(*trust);
+  if (const Yaml* timeout = fields["timeout"]) server.call_timeout = read_duration(*timeout);
   return server;
 }
 

@@ -1,6 +1,7 @@
 #include "store/usage.h"
 
-#include <set>
+#include <algorithm>
+#include <map>
 
 namespace clawgate {
 
@@ -25,24 +26,21 @@ Decision count_against_limits(Database& database, const std::string& agent, Deci
   database.transaction([&] {
     decision = within_limits(database, agent, std::move(decision), time);
     if (decision.tier == Tier::deny) return;
-    std::set<std::string> keys;
-    for (const Limit& limit : decision.limits) {
-      if (keys.insert(limit.key).second)
-        database.run("INSERT INTO limited_uses VALUES (?, ?, ?)", {agent, limit.key, time});
+    std::map<std::string, Millis> kept_for;
+    for (const Limit& limit : decision.limits)
+      kept_for[limit.key] = std::max({kept_for[limit.key], 2 * limit.window, kDay});
+    for (const auto& [key, span] : kept_for) {
+      database.run("DELETE FROM limited_uses WHERE agent = ? AND key = ? AND time < ?",
+                   {agent, key, time - span});
+      database.run("INSERT INTO limited_uses VALUES (?, ?, ?)", {agent, key, time});
     }
   });
   return decision;
 }
 
-bool spend_authorization(Database& database, const std::string& id, Millis expires, Millis time) {
-  bool first = false;
-  database.transaction([&] {
-    // The margin keeps a replay out when the clock is set back.
-    database.run("DELETE FROM spent_authorizations WHERE expires < ?", {time - 7 * kDay});
-    first = database.run("INSERT INTO spent_authorizations VALUES (?, ?) ON CONFLICT DO NOTHING",
-                         {id, expires}) > 0;
-  });
-  return first;
+bool spend_authorization(Database& database, const std::string& id, Millis expires) {
+  return database.run("INSERT INTO spent_authorizations VALUES (?, ?) ON CONFLICT DO NOTHING",
+                      {id, expires}) > 0;
 }
 
 }  // namespace clawgate

@@ -17,6 +17,6 @@ Decision count_against_limits(Database& database, const std::string& agent, Deci
                               Millis time);
 
 // True for the first caller only, across restarts and processes.
-bool spend_authorization(Database& database, const std::string& id, Millis expires, Millis time);
+bool spend_authorization(Database& database, const std::string& id, Millis expires);
 
 }  // namespace clawgate

@@ -37,7 +37,7 @@ struct Sealed {
 
 class HandleStore {
  public:
-  explicit HandleStore(Database& database) : database_(database), key_(database.state_folder()) {}
+  explicit HandleStore(Database& database) : database_(database), key_(database) {}
 
   // Rises with every write.
   int64_t revision();

@@ -1,20 +1,14 @@
 #include "vault/vault_key.h"
 
-#include <fcntl.h>
 #include <openssl/evp.h>
-#include <sys/file.h>
 
 #include <memory>
 
 #include "base/crypto.h"
-#include "base/files.h"
-#include "base/json.h"
 
 namespace clawgate {
 namespace {
 
-constexpr int kVaultKeyFormat = 1;
-constexpr size_t kKeySize = 32;
 constexpr size_t kNonceSize = 12;
 constexpr size_t kTagSize = 16;
 
@@ -46,20 +40,7 @@ bool run_gcm(bool encrypts, const Secret& key, std::string_view nonce, std::stri
 
 void VaultKey::load() {
   std::call_once(loaded_, [this] {
-    const std::string path = folder_ + "/vault.key";
-    or_throw(make_private_folder(folder_));
-    const FileDescriptor lock(open(folder_.c_str(), O_RDONLY | O_CLOEXEC));
-    flock(lock.get(), LOCK_EX);
-    if (!path_exists(path)) {
-      const Json file =
-          Json::object({{"v", kVaultKeyFormat}, {"key", to_base64(random_bytes(kKeySize))}});
-      or_throw(replace_file(path, file.line() + "\n"));
-    }
-    const Json file = Json::parse(or_throw(read_file(path))).value_or(Json());
-    const Secret key(from_base64(file["key"].text()).value_or(""));
-    if (file["v"].integer() != kVaultKeyFormat || key.expose().size() != kKeySize) {
-      throw Failure("{} is damaged or from a newer Clawgate; removing it voids every handle", path);
-    }
+    const Secret key = store_.random_key("vault.key");
     cipher_key_ = Secret(hmac_sha256(key, "cipher"));
     hash_key_ = Secret(hmac_sha256(key, "hash"));
   });

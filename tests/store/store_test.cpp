@@ -1,7 +1,10 @@
+#include <algorithm>
 #include <atomic>
 #include <thread>
 
+#include "store/clean_up.h"
 #include "store/identities.h"
+#include "store/key_store.h"
 #include "store/usage.h"
 #include "support/support.h"
 
@@ -11,13 +14,59 @@ namespace {
 class StoreTest : public testing::Test {
  protected:
   TemporaryFolder folder;
-  Database database{folder.path()};
+  // tests/e2e/test_postgres.py runs these again, and gives each a PostgreSQL database of its own.
+  Secret store{environment("CLAWGATE_TEST_STORE").value_or("sqlite")};
+  Database database{folder.path(), store};
   Identities identities{database};
 };
 
 TEST_F(StoreTest, RefusesADatabaseFromANewerRelease) {
-  database.run("PRAGMA user_version=999");
-  EXPECT_THROW(Database(folder.path()).rows("SELECT 1"), Failure);
+  database.run(database.is_shared() ? "UPDATE format_version SET version = 999"
+                                    : "PRAGMA user_version=999");
+  EXPECT_THROW(Database(folder.path(), store).rows("SELECT 1"), Failure);
+}
+
+TEST_F(StoreTest, ProcessesThatStartTogetherMigrateOnceAndAgreeOnAKey) {
+  std::vector<Secret> keys(6);
+  {
+    std::vector<std::jthread> starts;
+    starts.reserve(keys.size());
+    for (Secret& key : keys) {
+      starts.emplace_back([&] {
+        Database own(folder.path(), store);
+        own.rows("SELECT * FROM agents");
+        key = KeyStore(own).random_key("test.key");
+      });
+    }
+  }
+  EXPECT_EQ(std::ranges::count(keys, KeyStore(database).random_key("test.key")), 6);
+}
+
+TEST_F(StoreTest, ValuesComeBackAsTheyWereStored) {
+  for (const std::string& text :
+       {std::string("a\0b", 3),
+        std::string("\x01"
+                    "AAAA"),
+        std::string("\xff'?\\"), std::string("\xed\xa0\xbd"), std::string("é😀"), std::string()}) {
+    database.run("INSERT INTO limited_uses VALUES (?, '?', ?)", {text, INT64_MAX});
+    EXPECT_EQ(
+        database.row("SELECT agent, key, time, NULL AS nothing_ FROM limited_uses WHERE agent = ?",
+                     {text}),
+        Json::object({{"agent", text}, {"key", "?"}, {"time", INT64_MAX}, {"nothing_", Json()}}));
+  }
+}
+
+TEST_F(StoreTest, AnAuthorizationIsSpentOnceUntilLongAfterItExpires) {
+  EXPECT_TRUE(spend_authorization(database, "a", kDay));
+  remove_expired_rows(database, 7 * kDay);
+  EXPECT_FALSE(spend_authorization(database, "a", kDay));
+  remove_expired_rows(database, 9 * kDay);
+  EXPECT_TRUE(database.rows("SELECT id FROM spent_authorizations").empty());
+}
+
+TEST_F(StoreTest, AFailedStatementLeavesTheConnectionUsable) {
+  EXPECT_THROW(database.transaction([&] { database.run("DELETE FROM no_such_table"); }), Failure);
+  EXPECT_TRUE(identities.add_agent("a", 4));
 }
 
 TEST_F(StoreTest, AFailedTransactionLeavesNothing) {

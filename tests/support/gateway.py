@@ -48,6 +48,7 @@ class Gateway:
             "CLAWGATE_POLICY": str(self.policy),
         }
         self.output_file = folder / "serve.log"
+        self.launcher = []
         self.process = self.token = self.url = None
         self.http = httpx.Client(timeout=PATIENCE, trust_env=False)
 
@@ -88,7 +89,7 @@ class Gateway:
         ports = ["--listen", listen, "--admin-listen", "127.0.0.1:0"]
         with self.output_file.open("w") as output:
             self.process = subprocess.Popen(
-                [PROGRAM, "serve", *ports, *flags],
+                [*self.launcher, PROGRAM, "serve", *ports, *flags],
                 env=self.env,
                 cwd=self.project,
                 stdin=subprocess.DEVNULL,

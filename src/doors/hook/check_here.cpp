@@ -26,7 +26,7 @@ class LocalCheck {
         caller_{.session = session_id_for(std::string(kLocalAgent), call.session)},
         policy_(or_throw(load_policy(settings.policy_source, PolicyUse::deciding))),
         log_(settings.state_folder, policy_.audit_file_size),
-        database_(settings.state_folder) {
+        database_(settings.state_folder, policy_.store) {
     log_.keep_out(policy_.credential_index);
   }
 

@@ -254,6 +254,7 @@ Task<Json> McpDoor::listen(const ClientRequest& request) {
   Signal ended;
   const auto on_cancel = request.cancelled.watch([&] { ended.notify(); });
   const auto on_disconnect = request.disconnected.watch([&] { ended.notify(); });
+  const auto on_draining = gate_.state().draining.watch([&] { ended.notify(); });
   if (!request.cancelled.requested() && !request.disconnected.requested()) co_await ended.wait();
   co_return mcp::result_reply(Json::object({{"_meta", meta}}));
 }

@@ -4,8 +4,6 @@
 namespace clawgate {
 namespace {
 
-constexpr Millis kCallTimeout = kHour;
-
 Task<> hold_subscription(std::shared_ptr<McpConnection> connection, std::string uri,
                          Cancel cancel) {
   const auto holder = std::make_shared<McpRequester>();
@@ -36,7 +34,7 @@ Task<McpReply> McpUpstream::send(const Action& action, std::string_view method,
                                  const std::shared_ptr<McpRequester>& requester) {
   if (method == "resources/subscribe") co_return co_await subscribe(action.arguments["uri"].text());
   McpRequest request{
-      .method = std::string(method), .requester = requester, .timeout = kCallTimeout};
+      .method = std::string(method), .requester = requester, .timeout = server().call_timeout};
   if (method == "tools/call") {
     const Json* tool = catalogue_.find(mcp::kTools, action.tool);
     if (tool == nullptr || catalogue_.is_held(action.tool))

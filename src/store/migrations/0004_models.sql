@@ -16,7 +16,7 @@ CREATE TABLE session_tools (
   PRIMARY KEY (session, tool)
 );
 
--- The last line that has been counted, for each chain, which is known by its folder.
+-- The last line that has been counted, for each chain, which is known by its replica.
 CREATE TABLE counted_logs (
   chain TEXT PRIMARY KEY,
   last_line BIGINT NOT NULL

@@ -1,0 +1,23 @@
+// What a serving gateway does by the clock: it signs the log's head and removes what has expired.
+#pragma once
+
+#include "audit/checkpoints.h"
+#include "gate/gate_state.h"
+
+namespace clawgate {
+
+class Upkeep {
+ public:
+  explicit Upkeep(GateState& state) : state_(state) {}
+
+  // Never ends. A failure is reported, and the work is tried again next time.
+  Task<> run();
+  Task<> checkpoint();
+
+ private:
+  GateState& state_;
+  std::mutex signer_mutex_;
+  std::optional<CheckpointSigner> signer_;
+};
+
+}  // namespace clawgate

@@ -1,0 +1,13 @@
+// Removes rows that can no longer affect a decision. The audit log keeps the record.
+#pragma once
+
+#include "base/clock.h"
+#include "store/database.h"
+
+namespace clawgate {
+
+inline constexpr Millis kApprovalsKeptFor = 30 * kDay;
+
+void remove_expired_rows(Database& database, Millis time);
+
+}  // namespace clawgate

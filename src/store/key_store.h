@@ -1,0 +1,31 @@
+// Where keys are kept: in files of the state folder, or in the database when replicas share it.
+#pragma once
+
+#include "store/database.h"
+
+namespace clawgate {
+
+class KeyStore {
+ public:
+  explicit KeyStore(Database& database) : database_(database) {}
+
+  // Empty when there is none.
+  std::string read(const std::string& name);
+  // Replaces it with what `change` makes of it, while no other process can, and gives the result.
+  std::string update(const std::string& name,
+                     const std::function<std::string(const std::string&)>& change);
+  std::string read_or_make(const std::string& name, const std::function<std::string()>& make);
+  // 32 random bytes, made on first use, ready to use.
+  Secret random_key(const std::string& name);
+  // A stored key as it is used. With CLAWGATE_KEY_SECRET set, a copy of the store reveals no key.
+  Secret in_use(const Secret& stored);
+
+ private:
+  Database& database_;
+};
+
+// The text of a file in the state folder, which `make` gives the first time.
+std::string read_or_make_file(const std::string& state_folder, const std::string& name,
+                              const std::function<std::string()>& make);
+
+}  // namespace clawgate
