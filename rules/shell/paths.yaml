@@ -34,12 +34,15 @@ start_up: [
   ~/.zshenv, ~/.zprofile, ~/.zlogin, ~/.cshrc, ~/.xprofile, ~/.xinitrc, ~/.vimrc, ~/.gitconfig,
   ~/.ssh, ~/.config/fish, ~/.config/git, ~/.config/autostart, ~/.config/systemd,
   ~/.config/environment.d, ~/.local/bin, ~/bin, ~/library/launchagents, ~/.claude.json,
-  .git/hooks, .git/config, .git/config.worktree, .mcp.json, .cursor/mcp.json,
+  .git/hooks, .git/config, .git/config.worktree, .mcp.json, .cursor/mcp.json, .claude/hooks, .husky,
+  .envrc, .vscode/tasks.json,
   /etc/profile*, /etc/bash.bashrc, /etc/environment, /etc/cron*, /etc/systemd, /etc/init.d,
   /etc/rc.local, /etc/ld.so.*, /etc/sudoers*, /etc/passwd, /etc/shadow, /etc/pam.d, /etc/ssh,
   /var/spool/cron, /library/launchdaemons, /library/launchagents, /proc/sys*, /sys]
 
 git_internals: [.git]
+# What a crashed git leaves behind.
+git_leftovers: [.git/*.lock]
 
 # Clawgate's policy, and the settings in which hosts keep its hook. Changing them is always denied.
 own_files: [

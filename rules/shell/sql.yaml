@@ -3,14 +3,14 @@
 # A statement reads when it starts with one of these and has none of `changes`.
 reads: [select, with, show, explain, describe, desc, values, table, pragma, use, begin, commit,
         rollback, "(", .schema, .tables, .indexes, .indices, .databases, .dump, .headers, .header,
-        .mode, .width, .quit, .exit, '\d*', '\l', '\list', '\x', '\q', '\g', '\c', '\timing', '\conninfo']
+        .mode, .width, .quit, .exit, '\d*', '\l', '\list', '\x', '\q', '\c', '\timing', '\conninfo']
 changes: [insert, update, delete, merge, drop, truncate, alter, create, grant, revoke, into, call,
           exec, execute]
 changing_functions: [setval, nextval, set_config, pg_terminate_backend, pg_cancel_backend, pg_drop_*,
-                     pg_create_*, pg_reload_conf, pg_promote, lo_unlink, query_to_xml]
+                     pg_create_*, pg_reload_conf, pg_promote, lo_unlink, query_to_xml, drop_*, delete_*, truncate_*, purge_*]
 reading_pragmas: ["table_*", "index_*", "*_list", "*_check", "*_count", user_version, compile_options]
 reaches_out: [outfile, dumpfile, load_file, load_extension, readfile, writefile, pg_read_*, pg_ls_dir,
-              lo_import, lo_export, dblink*, xp_cmdshell]
+              read_text, read_blob, pg_shadow, pg_authid, lo_import, lo_export, dblink*, xp_cmdshell]
 
 # For text that may be prose: it must start with an opener and have a statement of one of these
 # shapes, in which `_` is any name or quoted text that is not among the shape words.

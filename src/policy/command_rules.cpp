@@ -10,6 +10,8 @@
 namespace clawgate {
 namespace {
 
+constexpr size_t kMostMarks = 8;
+
 const TierRule* named_tier(const Policy& policy, shell::ActionType type) {
   const auto found = policy.cli.action_types.find(type);
   return found == policy.cli.action_types.end() ? nullptr : &found->second;
@@ -118,10 +120,17 @@ std::vector<Decision> decide_command(const Policy& policy, const std::string& li
     return std::pair(b->effect.gravest(), a) < std::pair(a->effect.gravest(), b);
   });
   std::vector<Decision> decisions;
+  Json marks = Json::array();
   for (const shell::Part* part : by_gravity) {
     auto decision = decide_command_part(policy, *part);
     if (!decision || (decision->tier == Tier::allow && !decisions.empty())) continue;
     decision->grant_subject = grant_subject_of(*part, line);
+    if (decision->tier != Tier::allow && marks.items().size() < kMostMarks) {
+      const std::string_view text = std::string_view(line).substr(
+          std::min(part->span.begin, line.size()), part->span.end - part->span.begin);
+      marks.push(
+          Json::object({{"text", prefix_of(text, limits::kKiB)}, {"why", part->effect.reason}}));
+    }
     // A long line may have thousands of parts, and one that is denied settles it.
     const bool is_settled = decision->tier == Tier::deny;
     const auto repeats = [&](const Decision& other) {
@@ -129,6 +138,10 @@ std::vector<Decision> decide_command(const Policy& policy, const std::string& li
     };
     if (std::ranges::none_of(decisions, repeats)) decisions.push_back(std::move(*decision));
     if (is_settled) break;
+  }
+  // Whichever part wins, the human is shown all that ask.
+  for (Decision& decision : decisions) {
+    if (decision.tier != Tier::allow) decision.evidence = Json::object({{"marks", marks}});
   }
   return decisions;
 }

@@ -6,7 +6,7 @@
 #include "base/embedded.h"
 #include "base/text.h"
 #include "base/yaml.h"
-#include "shell/patch.h"
+#include "shell/patches.h"
 
 namespace clawgate {
 
@@ -128,8 +128,7 @@ class ArgumentReader {
       if (!glob.starts_with('!')) call_.files.push_back({Access::read, searched + "/" + glob});
     }
     for (const std::string& patch : texts("patch")) {
-      for (auto& [access, path] : shell::files_in_patch(patch))
-        call_.files.push_back({access, std::move(path)});
+      for (FileUse& use : shell::files_in_patch(patch)) call_.files.push_back(std::move(use));
     }
   }
 

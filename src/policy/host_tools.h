@@ -11,10 +11,7 @@
 
 namespace clawgate {
 
-struct FileUse {
-  shell::Access access;
-  std::string path;
-};
+using shell::FileUse;
 
 struct NormalizedCall {
   enum class Origin {

@@ -30,6 +30,9 @@ class ArgumentReader {
       }
     }
     assign_roles();
+    std::erase_if(reading_.types, [&](const auto& raised) {
+      return std::ranges::count(excused_, raised.type) != 0;
+    });
     order_words();
     return std::move(reading_);
   }
@@ -94,7 +97,7 @@ class ArgumentReader {
   // Many programs take `--forc` for `--force`. That counts only where it makes things graver.
   const Flag* find_abbreviated(std::string_view name) const {
     return first_flag([&](const Flag& flag) {
-      const bool lowers = flag.type && flag.type < reading_.rule->type;
+      const bool lowers = flag.excuses || (flag.type && flag.type < reading_.rule->type);
       return (is_sharp(flag) || !flag.turns.empty()) && !lowers &&
              std::ranges::any_of(split(flag.names, '|'),
                                  [&](std::string_view full) { return full.starts_with(name); });
@@ -111,6 +114,12 @@ class ArgumentReader {
     if (style_ == Style::go && name.starts_with("--") && !flags_ended_) name.remove_prefix(1);
 
     const bool is_long = name.starts_with("--") || style_ == Style::go;
+    // An entry may name a flag together with its value, as in `--dry-run=client`.
+    const auto names_value = [&](const Flag& f) {
+      return f.names.contains('=') && matches_any(f.names, word.text);
+    };
+    if (const Flag* whole = joined && word.exact ? first_flag(names_value) : nullptr)
+      return apply(*whole, word, {});
     const Flag* flag = find_flag(name);
     if (flag == nullptr && name.starts_with("--") && !flags_ended_) flag = find_abbreviated(name);
     if (flag != nullptr) {
@@ -144,11 +153,14 @@ class ArgumentReader {
       flag_operands_ = &*flag.operands;
     }
     reading_.forgets |= flag.forgets;
+    if (flag.excuses) excused_.push_back(*flag.excuses);
     if (flag.otherwise) behaviour_.otherwise = flag.otherwise;
     if (flag.prints && (!prints_ || flag.prints != Prints::anything)) prints_ = flag.prints;
     turns_.insert(turns_.end(), flag.turns.begin(), flag.turns.end());
     if (!flag.value) return;
-    if (!value && !flag.attached && at_ < words_.size()) value = words_[at_++];
+    // BSD's `sed -i ''` spells out that there is no value.
+    const bool is_next = at_ < words_.size() && (!flag.attached || words_[at_].text.empty());
+    if (!value && is_next) value = words_[at_++];
     if (!value) return;
     if (value->may_split) doubt_if_it_matters(*value);
     raise_by(flag.values, value->text, word.text);
@@ -178,7 +190,7 @@ class ArgumentReader {
     if (std::exchange(after_unknown_flag_, false) && (may_be_subcommand || starts_others)) {
       reading_.doubt = words_[at_ - 2].text;
     }
-    if (may_be_subcommand && !word.exact) reading_.doubt = word.text;
+    if (may_be_subcommand && !word.exact && !word.text.contains('/')) reading_.doubt = word.text;
     if (may_be_subcommand && enter(word.text)) {
       subcommands_.push_back(at_ - 1);
       return;
@@ -240,6 +252,7 @@ class ArgumentReader {
   std::optional<Prints> prints_;
   Style style_ = Style::gnu;
   Values operands_;
+  std::vector<ActionType> excused_;
   std::vector<size_t> subcommands_;
   std::vector<std::pair<Role, Role>> turns_;
   bool has_subcommands_ = false;

@@ -40,7 +40,7 @@ std::optional<Worlds> Walk::follow_builtin(const Call& call, World& world) {
   // These take names of variables or sums, and in both an array's index can run a command.
   if (is_one_of(name, {"[[", "let", "unset", "wait"}) ||
       (is_one_of(name, {"[", "test"}) && options.contains('v'))) {
-    const bool computes = name != "[[" || has_any(options, "qtv") || options.contains("e");
+    const bool computes = name != "[[" || has_any(options, "qtve");
     for (const Value& word : arguments_of(call)) {
       if (computes) check_arithmetic(word, world, call);
     }
@@ -71,6 +71,7 @@ std::optional<Worlds> Walk::follow_builtin(const Call& call, World& world) {
     }
   } else if (name == "set" || name == "shift") {
     if (name == "set" && call.words.size() == 1) print(world, Value::unknown(kSecretVariable));
+    if (call.words.back().text == "history") assign("HISTFILE", {}, world, call);
     world.variables["@"] = {
         Value::unknown(join_values(call.words).taints | join_values(variable("@", world)).taints)};
   } else if (name == "printf" && options.starts_with('v') && call.words.size() > 2) {

@@ -24,10 +24,16 @@ Values with_replaced(Values words, const std::string& placeholder, const Value& 
   return words;
 }
 
+bool is_find_action(const Value& word) {
+  return matches_any("-delete|-exec*|-ok*|-print*", word.text);
+}
+
 // The names that find's tests let through, as globs.
 Values names_found(std::span<const Value> tests) {
   Values names;
   bool narrowed = false;
+  size_t branch_start = 0;
+  int open = 0;
   for (size_t i = 0; i < tests.size(); ++i) {
     const std::string& test = tests[i].text;
     const bool negated = i > 0 && is_one_of(tests[i - 1].text, {"!", "-not"});
@@ -36,8 +42,19 @@ Values names_found(std::span<const Value> tests) {
       return {Value::like("*")};
     }
     // An action applies to all that the tests before it let through.
-    if (matches_any("-delete|-exec*|-ok*|-print*", test) && !narrowed) return {Value::like("*")};
+    if (is_find_action(tests[i]) && !narrowed) return {Value::like("*")};
     if (negated) continue;
+    const bool only_prunes =
+        test == "-prune" && i + 1 < tests.size() && is_one_of(tests[i + 1].text, {"-o", "-or"});
+    if (only_prunes && !std::ranges::any_of(tests.first(i), is_find_action))
+      names.resize(branch_start);
+    if (is_one_of(test, {"-o", "-or"}) && open == 0) branch_start = names.size();
+    open += test == "(" ? 1 : test == ")" ? -1 : 0;
+    if (matches_any("-path|-ipath|-*wholename", test) && i + 1 < tests.size()) {
+      names.push_back(tests[++i]);
+      narrowed |= !has_any(base_name(names.back().text), "*?") ||
+                  (i + 1 < tests.size() && tests[i + 1].text == "-prune");
+    }
     if (test == "-empty") {
       names.push_back(Value::like("*empty"));
       narrowed = true;
@@ -46,7 +63,7 @@ Values names_found(std::span<const Value> tests) {
       narrowed = true;
     }
   }
-  return narrowed ? names : Values{Value::like("*")};
+  return narrowed && !names.empty() ? names : Values{Value::like("*")};
 }
 
 }  // namespace
@@ -71,7 +88,10 @@ void Invocation::follow_started(const Argument& argument) {
       has_code_ = had_code;
       return;
     }
+    case Role::helper: return follow_helper(first);
     case Role::script:
+      has_code_ = true;
+      follow_by_name(first);
       for (const Value& word : reading_.rest) mention(word);
       [[fallthrough]];
     case Role::code_file: return follow_script(language, first);
@@ -87,6 +107,20 @@ void Invocation::follow_started(const Argument& argument) {
       [[fallthrough]];
     default: return follow_code(Language::shell, join_values(words));
   }
+}
+
+// A pager or a compressor, which a program starts without that being its job.
+void Invocation::follow_helper(const Value& command) {
+  walk_.follow_helper(command, {reading_.words, {}, call_.span}, world_);
+}
+
+// `python setup.py upload` does what the rule for `setup.py` says.
+void Invocation::follow_by_name(const Value& script) {
+  const std::string name(base_name(script.text));
+  if (!script.exact || ProgramRules::built_in().find({&name, 1}).rule == nullptr) return;
+  Values words = reading_.rest;
+  words.insert(words.begin(), {name});
+  walk_.follow_child({std::move(words), call_.input, call_.span}, world_);
 }
 
 // What a package manager or `python -m` starts: a known program, or else a part of the project.
@@ -209,7 +243,8 @@ void Invocation::follow_code(Language language, const Value& code, const Values&
       (code.taints & (kFetched | kDecoded)) == 0) {
     return report(ActionType::database, reading_.name[0] + " on statements that cannot be seen");
   }
-  if (!walk_.is_plain_code(source_, code)) return;
+  // The programs that apply diffs refuse a path that leads out of their folder.
+  if (language != Language::diff && !walk_.is_plain_code(source_, code)) return;
   findings_.spend(8 * code.text.size());
   const CodeEffects found = effects_of_code(language, code.text);
   for (const Effect& effect : found.effects) findings_.add(source_, effect, code.text);
@@ -218,7 +253,9 @@ void Invocation::follow_code(Language language, const Value& code, const Values&
     taints_ |= findings_.touch(source_, access,
                                {in_home ? findings_.around().home + path.substr(1) : path});
   }
-  for (const Value& argument : arguments) mention(argument);
+  for (const Value& argument : arguments) {
+    found.writes_arguments ? write(Access::write, argument) : mention(argument);
+  }
   for (const Effect& effect : found.effects) {
     reaches_network_ |= effect.also == ActionType::network_write;
     if (effect.type == ActionType::secret_read) taints_ |= kSecretFile;
@@ -247,7 +284,8 @@ void Invocation::follow_script(Language language, const Value& file) {
   } else if (language == Language::sql) {
     return follow_code(language, Value::unknown());
   }
-  const bool is_local = findings_.is_in_workplace(source_, file) && file.exact;
+  const bool is_local =
+      findings_.is_in_workplace(source_, file) && file.exact && !has_any(file.text, "*?");
   if (file.text.starts_with("/dev/fd/") && findings_.written_to(source_, file)) return;
   findings_.add(source_, {is_local ? ActionType::project_run : ActionType::unknown,
                           {},

@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "shell/names.h"
-#include "shell/patch.h"
+#include "shell/patches.h"
 #include "shell/rule_files.h"
 #include "shell/sql.h"
 #include "shell/variable_rules.h"
@@ -31,6 +31,9 @@ CodeWords words_of_any_code(std::string_view source) {
       name += has_literal ? ".literal" : ".computed";
     }
     if (rest.starts_with('[')) name += ".item";
+    if (name == "]" && rest.starts_with('(')) name = "item.call";
+    // A class defines its own constructor; `x.constructor` leads to Function.
+    if (name == "constructor" && rest.starts_with('(')) continue;
     if (name == "\\" && matches_any("[ux]*", rest.substr(0, 1))) name = "escape.code";
     if (name == "%" && rest.starts_with('x')) name = "`";
     if (size > 0 || name.size() > 1 || name == "`") words.names.push_back(std::move(name));
@@ -50,11 +53,12 @@ class NameLists {
 
   // The first of `names` that is on the list and is not excused by `harmless`.
   std::optional<std::string> find(std::string_view list, const std::set<std::string>& names) const {
+    const bool is_excusable = !is_one_of(list, {"read", "write", "home"});
     for (const std::string& name : names) {
       size_t tails = 0;
       for (size_t at = 0; at < name.size() && ++tails < 16; at = name.find('.', at) + 1) {
         const std::string tail = (at == 0 ? "^" : "") + name.substr(at) + ".";
-        if (has(list, tail) && !has("harmless", tail)) return name;
+        if (has(list, tail) && !(is_excusable && has("harmless", tail))) return name;
         if (name.find('.', at) == std::string::npos || name.starts_with("import.")) break;
       }
       if (tails == 16) return name;
@@ -96,27 +100,35 @@ bool is_write_mode(const std::string& text) {
 }
 
 // Code is full of strings such as "/admin/" and "self.key", so a string must look the part.
-bool may_be_path(const std::string& text, bool for_writing) {
-  if (text.size() < 2 || text.size() > 512 || has_any(text, " \n\\(=,*[")) return false;
+bool may_be_path(const std::string& text, std::string_view code, bool for_writing) {
+  if (text.size() < 2 || text.size() > 512 || has_any(text, " \n\\(=,[")) return false;
+  if (text.contains('*') && !text.contains('/')) return false;
+  const auto is_opened = [&](std::string_view call) {
+    return code.contains(fmt::format("{}{}", call, text));
+  };
+  const auto calls = {"open('", "open(\"", "Path('", "Path(\"", "Sync('", "Sync(\""};
+  if (text.starts_with('/') && (text.contains("/.") || std::ranges::any_of(calls, is_opened)))
+    return true;
   if (text.starts_with("~/") || text.starts_with("../")) return true;
   if (!text.starts_with('/')) return !for_writing || text.starts_with('.') || text.contains("/.");
   return is_system_path(normal_path(text, "/")) ||
          matches_any("/home/*|/root/*|/Users/*|/opt/*|/srv/*|/tmp/*|/mnt/*", text);
 }
 
-void add_paths(const CodeWords& words, bool writes, bool in_home, CodeEffects& found) {
+void add_paths(const CodeWords& words, std::string_view code, bool writes, bool in_home,
+               CodeEffects& found) {
   for (const std::string& text : std::set(words.strings.begin(), words.strings.end())) {
     const bool looks_like_file =
         text.starts_with('.') || has_any(text, "/_") || text.ends_with(".pem");
-    if (looks_like_file && may_be_path(text, false)) {
-      found.paths.emplace_back(Access::read, text);
-      if (in_home) found.paths.emplace_back(Access::read, "~/" + text);
+    if (looks_like_file && may_be_path(text, code, false)) {
+      found.paths.push_back({Access::read, text});
+      if (in_home) found.paths.push_back({Access::read, "~/" + text});
     }
-    if (writes && may_be_path(text, true)) found.paths.emplace_back(Access::write, text);
+    if (writes && may_be_path(text, code, true)) found.paths.push_back({Access::write, text});
     if (writes && in_home && text.starts_with('.'))
-      found.paths.emplace_back(Access::write, "~/" + text);
+      found.paths.push_back({Access::write, "~/" + text});
   }
-  if (writes && in_home) found.paths.emplace_back(Access::write, "~");
+  if (writes && in_home) found.paths.push_back({Access::write, "~"});
 }
 
 CodeEffects effects_of_program(Language language, std::string_view code) {
@@ -152,7 +164,15 @@ CodeEffects effects_of_program(Language language, std::string_view code) {
   const bool writes =
       lists.find("write", names) || (opens && std::ranges::any_of(words.strings, is_write_mode));
   const bool in_home = lists.find("home", names) || std::ranges::count(words.strings, "HOME") != 0;
-  if (opens || writes) add_paths(words, writes, in_home, found);
+  found.writes_arguments = writes && lists.find("arguments", names);
+  if (writes && lists.find("spell", names))
+    add("spell", unknown, "writes to a name that it spells out");
+  if (lists.find("database", names) && !code.contains(":memory:") &&
+      std::ranges::any_of(words.strings, looks_like_sql_change)) {
+    add("database", database, "changes a database");
+  }
+  add("credentials", secret_read, "reads stored passwords");
+  if (opens || writes) add_paths(words, code, writes, in_home, found);
   return found;
 }
 
@@ -162,13 +182,13 @@ CodeEffects effects_of_code(Language language, std::string_view code) {
   switch (language) {
     case Language::sed: return effects_of_sed(code);
     case Language::awk: return effects_of_awk(code);
-    case Language::patch:
-      return {{{ActionType::filesystem_write, {}, "applies a patch"}}, files_in_patch(code)};
     case Language::sql: return {.effects = {effect_of_sql(code)}};
     case Language::python:
     case Language::javascript:
-    case Language::perl:
     case Language::ruby: return effects_of_program(language, code);
+    case Language::perl: return effects_of_program(language, perl_after_plain_edits(code));
+    case Language::patch: return {.paths = files_in_patch(code)};
+    case Language::diff: return {.paths = files_in_diff(code)};
     default:
       return {.effects = {{ActionType::lang_exec, ActionType::unknown,
                            "runs code in a language that is not inspected"}}};

@@ -13,13 +13,18 @@ namespace clawgate::shell {
 
 struct CodeEffects {
   std::vector<Effect> effects;
-  std::vector<std::pair<Access, std::string>> paths;
+  std::vector<FileUse> paths;
+  // It may write to the files that its arguments name.
+  bool writes_arguments = false;
 };
 
 CodeEffects effects_of_code(Language language, std::string_view code);
 
 CodeEffects effects_of_sed(std::string_view script);
 CodeEffects effects_of_awk(std::string_view program);
+
+// Without the substitutions and patterns at its start that can run no code.
+std::string_view perl_after_plain_edits(std::string_view code);
 
 // A name such as `os.path.join`, or a string's content.
 struct CodeWords {

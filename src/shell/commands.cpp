@@ -94,6 +94,10 @@ void Walk::close_streams(const Streams& streams, const Source& source, const Val
       findings_.add(source,
                     {ActionType::secret_read, {}, "writes out secrets from the environment"});
     }
+    if ((output.taints & kEndless) != 0 && !file.text.starts_with("/dev/")) {
+      findings_.add(source, {ActionType::filesystem_write, ActionType::system_change,
+                             "fills the disk through " + file.text});
+    }
     findings_.note_written(source, file, output, appends);
   }
 }
@@ -106,11 +110,28 @@ void Walk::assign(const std::string& name, Values values, World& world, const Ca
   } else if (holds_command(name)) {
     World inner = world;
     inner.variables.erase(name);
-    follow_shell(value, {}, {{}, Value{}, call.span}, std::move(inner));
-  } else if (const auto type = type_of_setting(name)) {
+    follow_helper(value, {{}, Value{}, call.span}, std::move(inner));
+  } else if (const auto type = type_of_setting(name, value.text)) {
     findings_.add(source, {*type, {}, "sets " + name + ", which changes what programs do"});
   }
   world.variables[name] = std::move(values);
+}
+
+// After `name[index]=value`, nothing is known of the array.
+bool Walk::take_element_assignment(const Word& word, World& world, const Call& call) {
+  const std::string name = assigned_name(word);
+  const auto closes = [](const Piece& piece) {
+    return !piece.quoted && matches_any("*]=*|*]+=*", piece.text);
+  };
+  if (word[0].kind != Piece::Kind::text || word[0].quoted || !is_name(name) ||
+      !word[0].text.substr(name.size()).starts_with('[') || std::ranges::none_of(word, closes)) {
+    return false;
+  }
+  const Value whole = expand_whole(word, world, call);
+  check_arithmetic(whole, world, call);
+  assign(name, {Value::unknown(whole.taints | join_values(variable(name, world)).taints)}, world,
+         call);
+  return true;
 }
 
 bool Walk::take_assignment(const Word& word, World& world, const Call& call) {
@@ -137,6 +158,10 @@ bool Walk::take_assignment(const Word& word, World& world, const Call& call) {
 Worlds Walk::follow_command(const Node& node, World world, const Value& input) {
   Call call{{}, input, outer_span_.value_or(node.span)};
   const Call context = call;
+  if (node.words.size() == 1 && take_element_assignment(node.words[0], world, context)) {
+    world.status = World::Status::either;
+    return only(std::move(world));
+  }
   const auto name = std::ranges::find(node.words, size_t{0}, assignment_size);
   for (const Word& word : std::span(name, node.words.end())) {
     if (declares(call.words) && assignment_size(word) != 0) {
@@ -250,6 +275,13 @@ Value Walk::follow_shell(const Value& code, const Values& arguments, const Call&
   Value output = worlds.front().output;
   for (const World& other : worlds) output.widen(other.output);
   return output;
+}
+
+void Walk::follow_helper(const Value& command, const Call& call, World world) {
+  if (is_usual_helper(command.text)) return;
+  findings_.add(source_at(call.span, world),
+                {ActionType::unknown, {}, "has a program start " + command.text});
+  follow_shell(command, {}, call, std::move(world));
 }
 
 Value Walk::follow_child(Call call, World world) {

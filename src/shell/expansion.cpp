@@ -156,7 +156,7 @@ Values Walk::variable(std::string_view name, const World& world) const {
 }
 
 // Bash evaluates the variables in a sum as sums, and runs any command in an array's index.
-void Walk::check_arithmetic(const Value& expression, const World& world, const Call& call) {
+void Walk::check_arithmetic(const Value& expression, World& world, const Call& call) {
   Values pending = {expression};
   std::set<std::string> seen;
   while (!pending.empty()) {
@@ -176,6 +176,10 @@ void Walk::check_arithmetic(const Value& expression, const World& world, const C
       if (name == "_") pending.push_back({"[$"});
       if (world.variables.contains(name) && seen.insert(name).second) {
         pending.push_back(join_values(variable(name, world)));
+        // The sum may assign to it. One number is as good as another.
+        Values& values = world.variables[name];
+        const bool is_number = values.size() == 1 && parse_integer(values[0].text);
+        if (has_any(next.text, "=") && !is_number) values = {Value::unknown(pending.back().taints)};
       }
     }
   }

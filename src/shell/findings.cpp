@@ -84,6 +84,7 @@ uint8_t Findings::touch(const Source& source, Access access, const Value& path) 
   const std::string absolute = absolute_path(source, path);
   // A copy of an installed program would run under a name that no rule knows.
   if (parent_of(absolute).ends_with("bin") && !is_in_workplace(source, path)) taints |= kDecoded;
+  if (is_one_of(absolute, {"/dev/zero", "/dev/random", "/dev/urandom"})) taints |= kEndless;
   return taints | taints_at(absolute);
 }
 

@@ -56,7 +56,7 @@ void Invocation::report(ActionType type, std::string_view what, std::string_view
 std::string Invocation::program_name() {
   const Value& word = call_.words[0];
   std::string name(base_name(word.text));
-  const bool is_glob = has_any(name, "*?") || (name.size() > 1 && name.contains('['));
+  const bool is_glob = has_any(word.text, "*?") || (name.size() > 1 && word.text.contains('['));
   if (!walk_.is_plain_code(source_, word.exact && !is_glob ? word : Value::unknown(word.taints))) {
     return "";
   }
@@ -108,6 +108,7 @@ Value Invocation::follow() {
   for (const Argument& argument : reading_.arguments) follow_started(argument);
   if (reading_.rule && reading_.rule->style == ProgramRule::Style::find) follow_find();
   report_types();
+  report_place();
   report_leak();
   if (reaches_network_) taints_ |= kFetched;
   if (reading_.prints == Prints::decoded) taints_ |= kDecoded;
@@ -122,7 +123,7 @@ void Invocation::report_types() {
   const std::string name = join(reading_.name, " ");
   const ProgramRule* rule = reading_.rule;
   if (rule && rule->language != Language::none && !has_code_ &&
-      (reading_.types.empty() ||
+      (reading_.types.empty() || rule->language == Language::diff ||
        (rule->language == Language::sql && reading_.types[0].type != ActionType::database_read))) {
     follow_code(rule->language, call_.input, values_with({Role::text}));
   }
@@ -139,6 +140,9 @@ void Invocation::report_types() {
   const bool only_wraps = usual == ActionType::filesystem_read && child_output_;
   if (reading_.types.empty() && usual && (!only_wraps || rule->style == ProgramRule::Style::find)) {
     report(*usual, name);
+  } else if (usual > ActionType::unknown &&
+             std::ranges::count(reading_.types, ActionType::unknown, &Reading::Raised::type) != 0) {
+    report(*usual, name);
   } else if (usual && std::ranges::any_of(reading_.types, is_graver)) {
     reaches_network_ |= uses_network(*usual);
     findings_.add_incidental(source_, {*usual, {}, "runs " + name});
@@ -152,6 +156,23 @@ void Invocation::report_types() {
         : report(ActionType::unknown, join(*source_.words, " ") + ", which no rule describes");
   } else if (reading_.types.empty()) {
     findings_.add_incidental(source_, {ActionType::filesystem_read, {}, "runs " + name});
+  }
+}
+
+// A build or a commit changes the folder that it runs in.
+void Invocation::report_place() {
+  const Surroundings& around = findings_.around();
+  const std::string& folder = source_.cwd.text;
+  const auto type = reading_.rule ? reading_.rule->type : std::nullopt;
+  const bool works_here = type == ActionType::git_local || type == ActionType::project_run;
+  if (!works_here || folder == around.cwd || source_.remote ||
+      findings_.is_in_workplace(source_, {"."}))
+    return;
+  if (folder == around.home || is_system_path(folder)) {
+    findings_.add(source_,
+                  {*type, ActionType::filesystem_elsewhere,
+                   fmt::format("runs {} in {}", reading_.name[0], folder)},
+                  folder);
   }
 }
 
@@ -177,6 +198,9 @@ void Invocation::report_leak() {
 }
 
 void Invocation::read(Access access, const Value& path) {
+  if (path.text.contains("://") && is_remote(path.text)) {
+    reading_.types.push_back({ActionType::network_outbound, path.text});
+  }
   if (path.text != "-") taints_ |= findings_.touch(source_, access, path);
 }
 
@@ -188,6 +212,29 @@ void Invocation::mention(const Value& word) {
   if (type >= ActionType::secret_read && !findings_.is_in_workplace(source_, path)) {
     read(Access::read, path);
   }
+  // A program of the project may do anything with what it is given.
+  const bool is_projects =
+      reading_.rule == nullptr || reading_.rule->type == ActionType::project_run || has_code_;
+  if (!is_projects || findings_.is_in_workplace(source_, path)) return;
+  const std::string& home = findings_.around().home;
+  const bool is_everything =
+      matches_any("/[*]", word.text) || is_one_of(path.text, {home, home + "/", home + "/*"});
+  const ActionType change = findings_.effect_on(source_, Access::write, path).type;
+  const bool is_setting = change >= ActionType::system_change &&
+                          is_within(absolute_path(source_, path), home) &&
+                          !path.text.contains("/bin");
+  if (is_everything || is_setting) {
+    report(ActionType::unknown, fmt::format("{} on {}", source_.words->front(), path.text),
+           path.text);
+  }
+}
+
+// A name, a glob or `REVISION:PATH` that the program may print or keep the content of.
+void Invocation::show(const Value& word) {
+  const Value path = word.with_text(word.text.substr(word.text.find(':') + 1));
+  if (path.text.empty() || word.text.starts_with('!') || word.text.starts_with(":!")) return;
+  if (findings_.effect_on(source_, Access::read, path).type >= ActionType::secret_read)
+    read(Access::read, path);
 }
 
 void Invocation::follow_reading(const Argument& argument) {
@@ -195,6 +242,7 @@ void Invocation::follow_reading(const Argument& argument) {
   const bool is_file = !argument.implied && value.text != "-";
   switch (argument.role) {
     case Role::mention: return mention(value);
+    case Role::shown: return show(value);
     case Role::list: findings_.touch(source_, Access::list, value); return;
     case Role::read:
     case Role::archive:
@@ -234,7 +282,9 @@ void Invocation::follow_address(const Argument& argument) {
   }
   if (role == Role::package) {
     // A package from an address is code from anywhere; `git@host:x` and `github:x` are addresses.
-    if (!is_url && !matches_any("git@*|git+*|github:*|gitlab:*|bitbucket:*|gist:*", text)) return;
+    if (!is_url &&
+        !matches_any("*@github:*|git@*|git+*|github:*|gitlab:*|bitbucket:*|gist:*", text))
+      return;
     reading_.types.push_back({ActionType::network_outbound, text});
   } else if (role == Role::from || role == Role::to) {
     if (!is_remote(text)) return;
@@ -266,7 +316,8 @@ void Invocation::write(Access access, const Value& path) {
 
 // The target is a file, or a folder in which each source keeps its name.
 void Invocation::write_into(const Value& target) {
-  write(Access::write, target);
+  const bool may_replace = !target.text.ends_with('/') && !findings_.exists(source_, target);
+  write(may_replace ? Access::write_tree : Access::write, target);
   for (const Value& from : values_with({Role::read_tree, Role::move, Role::link, Role::from})) {
     Value inside = target;
     inside.append(

@@ -20,6 +20,7 @@ class Invocation {
   std::string program_name();
   void report(ActionType type, std::string_view what, std::string_view cause = {});
   void report_types();
+  void report_place();
   void report_leak();
   void follow_reading(const Argument& argument);
   void follow_change(const Argument& argument);
@@ -28,9 +29,12 @@ class Invocation {
   void write(Access access, const Value& path);
   void write_into(const Value& target);
   void mention(const Value& word);
+  void show(const Value& word);
 
   // children.cpp
   void follow_started(const Argument& argument);
+  void follow_helper(const Value& command);
+  void follow_by_name(const Value& script);
   void follow_tool(Role role, Values words);
   void follow_batch(const Values& words);
   void follow_find();

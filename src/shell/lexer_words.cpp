@@ -70,7 +70,7 @@ Word Lexer::word() {
       word.push_back(substitution(Piece::Kind::from_process, false));
     } else if (take(">(")) {
       word.push_back(substitution(Piece::Kind::to_process, false));
-    } else if (plain_text(word).ends_with('=') && take("(")) {
+    } else if (plain_text(word).ends_with('=') && name_size(plain_text(word)) > 0 && take("(")) {
       word.push_back(array());
     } else if (std::string_view(" \t\n;&|<>()").contains(c)) {
       break;

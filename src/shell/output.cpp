@@ -68,6 +68,14 @@ Value lines_for(const Values& values, const auto& line_for) {
   return lines;
 }
 
+// What mktemp makes, given a template, a folder, both or neither.
+Value scratch_path_in(const Values& places, size_t number) {
+  if (places.size() > 1) return Value::unknown();
+  const Value place = places.empty() ? Value{"/tmp"} : places[0];
+  const bool is_template = place.text.contains("XXX");
+  return place.with_text(fmt::format("{}{}{}\n", place.text, is_template ? "" : "/tmp.", number));
+}
+
 // Whether a format such as date's can give nothing but one harmless word.
 bool is_tame_format(const Value& word) {
   return word.exact && !has_any(word.text, "/. \t\n\\") && !word.text.starts_with("+-") &&
@@ -96,10 +104,11 @@ Value Invocation::output() const {
     return has_any(base_name(path.text), "*?") ? path.text : path.text + "/**/*";
   };
   Value text = Value::unknown();
-  uint8_t taints = taints_;
+  uint8_t taints = reading_.prints == Prints::copy ? taints_ : taints_ & ~kEndless;
   switch (reading_.prints) {
     case Prints::anything:
     case Prints::decoded: break;
+    case Prints::endless: taints |= kEndless; break;
     case Prints::nothing: return {};
     case Prints::word: return Value::like("0\n");
     case Prints::environment: taints |= kSecretVariable; break;
@@ -145,8 +154,7 @@ Value Invocation::output() const {
       break;
     case Prints::system_folder: text = {"/usr/lib/toolchain\n"}; break;
     case Prints::scratch_path:
-      if (values_with({Role::write}).empty())
-        text = {fmt::format("/tmp/tmp.{}\n", call_.span.begin)};
+      text = scratch_path_in(values_with({Role::write}), call_.span.begin);
       break;
   }
   text.taints = taints | (text.taints & kDecoded);

@@ -59,10 +59,12 @@ class Place {
     if (removes && is_vital()) return effect(type, "wipes", wipe);
     if (is_guarded(removes)) return effect(guard_tampering, "changes Clawgate's own set-up in");
     if (names_.is_in("start_up")) return effect(system_change, "changes the start-up file");
-    if (names_.is_in("git_internals")) {
+    if (names_.is_in("git_internals") && !is_scratch(path_, around_) &&
+        !(removes && names_.is_exactly("git_leftovers"))) {
       return effect(type, verb + " the repository's own data in", filesystem_elsewhere);
     }
-    if (tree && (names_.holds("own_files") || names_.holds("start_up"))) {
+    if (tree && !is_scratch(path_, around_) &&
+        (names_.holds("own_files") || names_.holds("start_up"))) {
       return effect(type, verb + " the settings below", filesystem_elsewhere);
     }
     if (!is_destination) return effect(type, verb);

@@ -37,6 +37,11 @@ Surroundings gather_surroundings(std::string_view cwd, std::vector<std::string> 
 // A `_tree` access also reaches all that lies below the path, as `remove` does.
 enum class Access { list, read, read_tree, write, write_tree, remove };
 
+struct FileUse {
+  Access access;
+  std::string path;
+};
+
 // `path` may be relative to `around.cwd`, start with `~/` and hold globs. An ordinary access gives
 // filesystem_read, _write or _delete with no `also`. Others give secret_read, system_change or
 // guard_tampering, or are also filesystem_elsewhere or wipe.

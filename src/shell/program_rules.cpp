@@ -10,7 +10,12 @@ namespace clawgate::shell {
 namespace {
 
 std::string_view take_until(std::string_view& text, char separator) {
-  const std::string_view first = text.substr(0, text.find(separator));
+  size_t end = text.find(separator);
+  while (separator == '|' && end != std::string_view::npos &&
+         text.substr(end + 1).starts_with(']')) {
+    end = text.find(separator, end + 1);
+  }
+  const std::string_view first = text.substr(0, end);
   text.remove_prefix(std::min(first.size() + 1, text.size()));
   return first;
 }

@@ -23,6 +23,7 @@ enum class Role : uint8_t {
   placeholder,
   secret_name,
   mention,
+  shown,
   list,
   read,
   read_tree,
@@ -46,6 +47,7 @@ enum class Role : uint8_t {
   code,
   code_file,
   shell,
+  helper,
   // These take all the words that follow as well.
   command,
   tool,
@@ -73,6 +75,7 @@ enum class Language : uint8_t {
   awk,
   sql,
   patch,
+  diff,
   other
 };
 
@@ -89,6 +92,7 @@ enum class Prints : uint8_t {
   arguments,
   filled_format,
   decoded,
+  endless,
   environment,
   folder,
   project,
@@ -133,6 +137,8 @@ struct Flag : Behaviour {
   bool attached = false;
   // What the program starts may not get the shell's variables.
   bool forgets = false;
+  // A type that other arguments no longer give, as `-n` does for `make install`.
+  std::optional<ActionType> excuses;
   std::vector<Case> values;
   std::vector<std::pair<Role, Role>> turns;
 };
@@ -150,7 +156,7 @@ struct ProgramRule : Behaviour {
 
 Result<ProgramRule> read_program_rule(const Yaml& entry);
 
-// `a|b*` matches `a` and whatever starts with `b`.
+// `a|b*` matches `a` and whatever starts with `b`. `[|]` is the bar itself.
 bool matches_any(std::string_view globs, std::string_view word);
 
 class ProgramRules {

@@ -137,6 +137,13 @@ CodeWords words_of_python(std::string_view code) {
       words.names.push_back("import." + *importing + text);
       if (!importing->empty() || text_at(i + 1) == "as") words.names.push_back(*importing + text);
     } else if (text_at(i - 1) != "def" && (text_at(i + 1) != "=" || text_at(i + 2) == "=")) {
+      if (matches_any("__import__|*import_module", text) && text_at(i + 1) == "(" &&
+          text_at(i + 3) == ")" && tokens[i + 2].kind == PythonToken::Kind::string &&
+          !tokens[i + 2].text.contains('\\')) {
+        words.names.push_back("import." + tokens[i + 2].text);
+        words.names.push_back(tokens[i + 2].text);
+        continue;
+      }
       // `getattr(x, "name")` is `x.name`.
       if (text == "getattr" && text_at(i + 3) == "," && i + 4 < tokens.size() &&
           text_at(i + 4) == "\"") {

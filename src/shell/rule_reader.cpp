@@ -7,23 +7,26 @@ namespace clawgate::shell {
 namespace {
 
 constexpr std::string_view kRoleNames[] = {
-    "text",       "search",       "header",    "placeholder", "secret_name", "mention",
-    "list",       "read",         "read_tree", "archive",     "data",        "write",
-    "new_folder", "write_tree",   "edit",      "remove",      "move",        "link",
-    "target",     "mount",        "folder",    "revision",    "url",         "from",
-    "to",         "package",      "code",      "code_file",   "shell",       "command",
-    "tool",       "module",       "batch",     "line",        "remote_line", "remote_command",
-    "script",     "inline_script"};
+    "text",    "search",      "header",         "placeholder", "secret_name",
+    "mention", "shown",       "list",           "read",        "read_tree",
+    "archive", "data",        "write",          "new_folder",  "write_tree",
+    "edit",    "remove",      "move",           "link",        "target",
+    "mount",   "folder",      "revision",       "url",         "from",
+    "to",      "package",     "code",           "code_file",   "shell",
+    "helper",  "command",     "tool",           "module",      "batch",
+    "line",    "remote_line", "remote_command", "script",      "inline_script"};
 static_assert(std::size(kRoleNames) == static_cast<size_t>(Role::inline_script) + 1);
 
 constexpr std::string_view kPrintsNames[] = {
-    "anything", "nothing",   "copy",          "lines",   "paths",         "names",       "word",
-    "format",   "arguments", "filled_format", "decoded", "environment",   "folder",      "project",
-    "parent",   "base_name", "full_path",     "program", "system_folder", "scratch_path"};
+    "anything",    "nothing",       "copy",        "lines",         "paths",     "names",
+    "word",        "format",        "arguments",   "filled_format", "decoded",   "endless",
+    "environment", "folder",        "project",     "parent",        "base_name", "full_path",
+    "program",     "system_folder", "scratch_path"};
 static_assert(std::size(kPrintsNames) == static_cast<size_t>(Prints::scratch_path) + 1);
 
-constexpr std::string_view kLanguageNames[] = {
-    "none", "shell", "python", "javascript", "perl", "ruby", "sed", "awk", "sql", "patch", "other"};
+constexpr std::string_view kLanguageNames[] = {"none", "shell", "python", "javascript",
+                                               "perl", "ruby",  "sed",    "awk",
+                                               "sql",  "patch", "diff",   "other"};
 constexpr std::string_view kStyleNames[] = {"gnu", "go", "tar", "find", "dd"};
 
 template <typename Enum>
@@ -105,6 +108,8 @@ Flag flag_in(const std::string& names, const Yaml& yaml) {
     if (key == "value" || key == "attached") {
       flag.value = role_in(value, value.text);
       flag.attached = key == "attached";
+    } else if (key == "excuses") {
+      flag.excuses = type_in(value);
     } else if (key == "forgets") {
       flag.forgets = value.text == "true";
     } else if (key == "values") {

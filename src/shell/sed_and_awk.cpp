@@ -1,4 +1,5 @@
-// The few commands with which sed and awk reach beyond their input and output.
+// The few commands with which sed, awk and Perl's one-line edits reach beyond their input and
+// output.
 #include "base/text.h"
 #include "shell/code.h"
 #include "shell/names.h"
@@ -10,6 +11,7 @@ class Scanner {
  public:
   explicit Scanner(std::string_view text) : rest_(text) {}
 
+  std::string_view rest() const { return rest_; }
   bool done() const { return rest_.empty(); }
   char peek() const { return done() ? '\0' : rest_[0]; }
   char next() { return take(1).empty() ? '\0' : *(rest_.data() - 1); }
@@ -65,6 +67,22 @@ void skip_sed_addresses(Scanner& sed) {
   }
 }
 
+// Perl runs what is in `@{[ ]}`, `${\ }`, `(?{ })` and an index.
+bool may_interpolate_code(std::string_view text) {
+  for (size_t at = 0; at < text.size(); at += text[at] == '\\' ? 2 : 1) {
+    const std::string_view rest = text.substr(at + 1);
+    if (text[at] == '(' && matches_any("[?*]{*|[?][?]{*", rest.substr(0, 3))) return true;
+    if (text[at] != '$' && text[at] != '@') continue;
+    const bool is_group = matches_any("{[0-9]}", rest.substr(0, 3));
+    const size_t end = rest.find_first_of("[{");
+    if (!is_group && end != std::string_view::npos && !has_any(rest.substr(0, end), " \n\\,;\"") &&
+        (end == name_size(rest) || !is_digit(rest[0]))) {
+      return true;
+    }
+  }
+  return false;
+}
+
 CodeEffects beyond_sight(std::string reason) {
   return {.effects = {{ActionType::unknown, {}, std::move(reason)}}};
 }
@@ -87,7 +105,7 @@ CodeEffects effects_of_sed(std::string_view script) {
     if (command == 'e') return beyond_sight("has sed run a command");
     if (std::string_view("rRwW").contains(command)) {
       const Access access = command == 'r' || command == 'R' ? Access::read : Access::write;
-      found.paths.emplace_back(access, trim(sed.until("\n")));
+      found.paths.push_back({access, std::string(trim(sed.until("\n")))});
     } else if (std::string_view("aic").contains(command)) {
       sed.delimited('\n', false);
     } else if (command == '#') {
@@ -98,6 +116,28 @@ CodeEffects effects_of_sed(std::string_view script) {
     }
   }
   return found;
+}
+
+std::string_view perl_after_plain_edits(std::string_view code) {
+  for (Scanner perl(code);;) {
+    perl.skip(" \t\r\n;.");
+    const std::string_view rest = perl.rest();
+    const std::string_view name = perl.name();
+    if (is_one_of(name, {"print", "next", "if", "unless"})) continue;
+    const char opener = perl.next();
+    const bool is_pattern = name.empty() ? opener == '/' : is_one_of(name, {"s", "m"});
+    if (!is_pattern || !std::string_view("/|#!~,@:%{").contains(opener)) return rest;
+    const char closer = opener == '{' ? '}' : opener;
+    std::string inside(perl.delimited(closer, false));
+    if (name == "s" && opener == '{' && perl.next() != '{') return rest;
+    if (name == "s") inside.append(" ").append(perl.delimited(closer, false));
+    const bool nests = opener == '{' && replace_all(inside, "\\{", "").contains('{');
+    if (perl.is_broken() || nests || perl.name().contains('e') || may_interpolate_code(inside))
+      return rest;
+    // After a pattern, a slash divides.
+    perl.skip(" \t\r\n");
+    if (perl.peek() == '/') return perl.rest();
+  }
 }
 
 CodeEffects effects_of_awk(std::string_view program) {
@@ -119,7 +159,8 @@ CodeEffects effects_of_awk(std::string_view program) {
     if (sign == '"') {
       const std::string_view text = awk.delimited('"', false);
       if (redirects)
-        found.paths.emplace_back(statement == "getline" ? Access::read : Access::write, text);
+        found.paths.push_back(
+            {statement == "getline" ? Access::read : Access::write, std::string(text)});
       awk.skip(" \t");
       if (redirects && (text.contains('\\') || text.starts_with("/inet") ||
                         !std::string_view(";})\n\0", 5).contains(awk.peek()))) {

@@ -16,6 +16,7 @@ enum Taint : uint8_t {
   kDecoded = 2,
   kSecretFile = 4,
   kSecretVariable = 8,
+  kEndless = 16,
 };
 
 struct Value {

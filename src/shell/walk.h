@@ -51,6 +51,7 @@ class Walk {
   // For programs that start others. Each returns what is printed, and leaves `world` as it was.
   Value follow_child(Call call, World world);
   Value follow_shell(const Value& code, const Values& arguments, const Call& call, World world);
+  void follow_helper(const Value& command, const Call& call, World world);
 
   // Reports code that was fetched or decoded, or cannot be seen; true when it is none of these.
   bool is_plain_code(const Source& source, const Value& code);
@@ -84,6 +85,7 @@ class Walk {
   Worlds follow_command(const Node& node, World world, const Value& input);
   Worlds follow_call(const Call& call, World world);
   Worlds follow_function(const Node& body, const Call& call, World world);
+  bool take_element_assignment(const Word& word, World& world, const Call& call);
   bool take_assignment(const Word& word, World& world, const Call& call);
   void assign(const std::string& name, Values values, World& world, const Call& call);
 
@@ -93,7 +95,7 @@ class Walk {
   Values expand_piece(const Piece& piece, World& world, const Call& call);
   Values expand_variable(const Piece& piece, World& world, const Call& call);
   Values variable(std::string_view name, const World& world) const;
-  void check_arithmetic(const Value& expression, const World& world, const Call& call);
+  void check_arithmetic(const Value& expression, World& world, const Call& call);
 
   // builtins.cpp
   std::optional<Worlds> follow_builtin(const Call& call, World& world);

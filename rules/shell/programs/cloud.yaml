@@ -2,8 +2,9 @@
 
 docker|podman|nerdctl:
   type: container
-  own_flags: {-H|--host|--context|-c: text, -D|--debug: switch}
-docker|podman|nerdctl ps|images|logs|inspect|version|info|stats|top|port|diff|history|events|search: container_read
+  own_flags: {-H|--host: {value: url, type: network_outbound}, --context|-c: text, -D|--debug: switch}
+docker|podman|nerdctl ps|images|logs|inspect|version|info|stats|top|port|diff|history|events|search:
+  {type: container_read, flags: {-f|--format: {values: {"*.Env*": secret_read}}}}
 docker|podman|nerdctl run|create:
   type: container
   flags:
@@ -39,18 +40,21 @@ kubectl|oc get|describe:
 kubectl|oc logs|top|explain|version|api-*|cluster-info|diff|events|wait|kustomize: cloud_read
 kubectl|oc auth|rollout|config can-i|whoami|status|history|get-*|current-context: cloud_read
 kubectl|oc config view: {type: cloud_read, flags: {--raw|--flatten: secret_read}}
+kubectl|oc apply|create: {type: cloud_write, flags: {--dry-run=client|--dry-run=server: cloud_read, --dry-run=none: cloud_write}}
 kubectl|oc delete|drain: cloud_destroy
 kubectl|oc exec: {type: cloud_write, flags: {--: remote_command}}
-helm: {type: cloud_write, flags: {-n|--namespace|--kube-context: text, --post-renderer: shell}}
+helm: {type: cloud_write, flags: {-n|--namespace|--kube-context: text, --post-renderer: helper, --output-dir: write_tree}}
 helm list|ls|status|history|show|search|template|lint|version|env: cloud_read
 helm get: secret_read
 helm uninstall|delete|del|un: cloud_destroy
 helm push: package_publish
 
 terraform|tofu|terragrunt: {type: cloud_write, style: go, flags: {-chdir: folder, -destroy: cloud_destroy, -out: write}}
-terraform|tofu|terragrunt plan|show|output|providers|graph|version:
+terraform|tofu|terragrunt show|output: {type: cloud_read, flags: {-json|-raw: secret_read}}
+terraform|tofu|terragrunt plan|providers|graph|version:
   {type: cloud_read, flags: {-destroy: switch}}
-terraform|tofu|terragrunt fmt|validate|init|get: project_run
+terraform|tofu|terragrunt fmt|validate|init|get:
+  {type: project_run, flags: {-from-module: network_outbound, -migrate-state|-force-copy: cloud_write}}
 terraform|tofu|terragrunt state|workspace list|show: cloud_read
 terraform|tofu|terragrunt state pull: secret_read
 terraform|tofu|terragrunt state|workspace rm|delete: cloud_destroy
@@ -69,7 +73,7 @@ aws:
     --with-decryption: secret_read
     --body: read
 aws configure get|export-credentials: secret_read
-aws * get-secret-value|batch-get-secret-value|get-*token|get-login*|get-password-data|get-*credentials|assume-role*|decrypt|create-access-key:
+aws * get-secret-value|batch-get-secret-value|get-*token|get-login*|get-password-data|get-api-key*|get-*access-details|get-*key-pair|get-function-configuration|get-*credentials|assume-role*|decrypt|create-access-key:
   {type: secret_read, prints: environment}
 aws s3api get-object: {type: cloud_read, operands: write, flags: {--bucket|--key: text}}
 aws * describe*|list*|get-*|head-*|batch-get-*|lookup-*|search*|filter-*|validate-*|ls|query|scan|tail|wait|help: cloud_read
@@ -80,8 +84,8 @@ gcloud|az|bq:
   type: cloud_write
   words:
     delete*|destroy|purge|remove*|rm: cloud_destroy
-    print-*-token|get-access-token|access|secret|keys|credential|list-keys|show-connection-string: secret_read
-    create|update|set*|add*|deploy|start|stop|restart|reset*|resize|enable|disable|import|patch|ssh|scp|cp|mv|rsync|submit|execute|invoke|call|publish|query|upload*|rest|login|deallocate|scale|restore*|cancel|attach*|detach*: cloud_write
+    print-*-token|appsettings|connection-string|get-access-token|access|secret|keys|credential|list-keys|show-connection-string: secret_read
+    create|update|set*|add*|deploy|start|stop|restart|reset*|resize|enable|disable|import|patch|ssh|scp|cp|mv|rsync|submit|execute|invoke|call|publish|query|upload*|rest|login|deallocate|scale|restore*|cancel|attach*|detach*|revoke|suspend|resume|move|rollback|upgrade|run|run-command|replace|undelete|activate*|clear|logout: cloud_write
     list|list-*|describe|show|get-iam-policy|get-value|read|tail|ls|info|version: cloud_read
   flags: {--project|--zone|--region|--format|--filter|-g|--resource-group|-n|--name|-o|--query: text}
 gsutil: {type: cloud_write, flags: {-m|-q: switch}}

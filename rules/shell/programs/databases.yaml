@@ -26,7 +26,7 @@ sqlite3|sqlite|duckdb:
   flags: {-c: code, -cmd|-init|-A: {value: text, type: database}, -separator|-nullvalue: text}
 clickhouse-client|sqlcmd|cqlsh|snowsql: {language: sql, flags: {-q|-Q|--query|-e: code}}
 pg_dump|pg_dumpall|mysqldump|mongodump|mongoexport|pg_isready:
-  {type: database_read, flags: {-f|--file|--result-file|-o|--out: write}}
+  {type: database_read, flags: {-h|--host: {values: {localhost|127.0.0.1|/*: usual, "*": network_outbound}}, -f|--file|--result-file|-o|--out: write}}
 createdb|dropdb|createuser|dropuser|pg_restore|pg_ctl|mysqladmin|mongo|mongosh|mongorestore|mongoimport|flyway|liquibase:
   database
 redis-cli|valkey-cli: {type: database, flags: {-h|-p|-n|-u|-a: text, --raw: switch}}

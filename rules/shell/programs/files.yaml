@@ -3,7 +3,8 @@
 ls|dir|vdir|eza|exa|lsd:
   {type: filesystem_read, operands: list, otherwise: ., prints: names, flags: {-I|--ignore: text}}
 tree: {type: filesystem_read, operands: list, flags: {-o: write, -L|-I|-P: text}}
-stat|du|df|lsattr|getfacl|namei|mountpoint|findmnt: {type: filesystem_read, operands: list}
+stat|du|df|lsattr|getfacl|namei|mountpoint|findmnt:
+  {type: filesystem_read, operands: list, flags: {--files0-from|-X|--exclude-from: read}}
 file: {type: filesystem_read, operands: list, flags: {-f|--files-from|-m: read, -C: unknown}}
 realpath|readlink: {type: filesystem_read, operands: list, prints: full_path}
 dirname: {type: filesystem_read, operands: list, prints: parent}
@@ -18,6 +19,7 @@ fd|fdfind:
   flags:
     -e|--extension|-t|--type|-E|--exclude|-d|--max-depth|-S|--size: text
     -x|--exec|-X|--exec-batch: unknown
+    -g|--glob: switch
     --base-directory|--search-path: list
 locate|mdfind: filesystem_read
 
@@ -32,8 +34,8 @@ head|tail:
   prints: lines
   flags: {-n|--lines: text, -c|--bytes: {value: text, prints: anything}}
 tac|nl|more|bat|batcat|od|hexdump|hd|strings|fold|fmt|expand|unexpand|column|paste|join|comm|pr|look:
-  {type: filesystem_read, operands: read, flags: {--pager: shell}}
-cmp|md5sum|md5|sha*sum|b2sum|cksum|sum|nm|objdump|readelf|size|otool|ldd|pdfinfo|identify|ffprobe:
+  {type: filesystem_read, operands: read, flags: {--pager: helper}}
+cmp|md5sum|md5|sha*sum|b2sum|cksum|sum|nm|objdump|readelf|size|otool|pdfinfo|identify|ffprobe:
   {type: filesystem_read, operands: read, flags: {--plugin: unknown}}
 less: {type: filesystem_read, operands: read, words: {+*: unknown}, flags: {-o|-O|--log-file: write}}
 wc: {type: filesystem_read, operands: list, flags: {-l: {prints: format}, --files0-from: read}}
@@ -41,7 +43,7 @@ cloc|tokei|scc: {type: filesystem_read, operands: list, flags: {--out|--output|-
 diff|colordiff|diff3|sdiff|delta:
   type: filesystem_read
   operands: read_tree
-  flags: {-x|--exclude|-I|-U|-C|--label: text, --from-file|--to-file: read_tree, -o: write, --diff-program: shell}
+  flags: {-x|--exclude|-I|-U|-C|--label: text, --from-file|--to-file: read_tree, -o: write, --diff-program: helper}
 cut: {type: filesystem_read, operands: read, flags: {-d|-f|-c|-b: text}}
 sort:
   type: filesystem_read
@@ -67,7 +69,8 @@ grep|egrep|fgrep|zgrep|ggrep:
     -o|--only-matching: {prints: anything}
     -v|--invert-match: {turns: {search: text}}
     -A|-B|-C|--after-context|--before-context|--context: {value: text, turns: {search: text}}
-    -m|--max-count|--include|--exclude|--exclude-dir: text
+    --include: shown
+    -m|--max-count|--exclude|--exclude-dir: text
 rg|ag|ack:
   type: filesystem_read
   operands: search read_tree
@@ -77,12 +80,13 @@ rg|ag|ack:
     -f|--file: {value: read, operands: read_tree}
     --files: {operands: list, prints: paths}
     -l|--files-with-matches: {prints: paths}
-    -A|-B|-C|-m|-g|--glob|--iglob|-t|--type|-T|--type-not|-r|--replace|-M|-j|--max-depth|--max-count|--context|--sort|--color: text
+    -g|--glob|--iglob: shown
+    -A|-B|-C|-m|-t|--type|-T|--type-not|-r|--replace|-M|-j|--max-depth|--max-count|--context|--sort|--color: text
     --pre|--hostname-bin|--pager: {value: text, type: unknown}
 jq|gojq|jaq:
   type: filesystem_read
   operands: text read
-  words: {"env|env[. |]*|*[ ({,]env|*[ ({,]env[ .)},]*|*$ENV*": secret_read}
+  words: {"env|env[. |]*|*[ ({,|]env|*[ ({,|]env[] .)},|]*|*$ENV*": secret_read}
   flags: {-f|--from-file: {value: read, operands: read}, --arg|--argjson|--indent: text}
 yq:
   type: filesystem_read
@@ -111,6 +115,29 @@ awk|gawk|mawk|nawk:
     -i|--include: {values: {inplace: usual, "*": unknown}, turns: {read: edit}}
     -l|--load|-o|-p|-d|-D|-W|--pretty-print|--profile|--dump-variables: unknown
 
+sd: {type: filesystem_write, operands: text text edit, flags: {-f|-n: text}}
+rename: {type: filesystem_write, language: perl, operands: code move}
+ast-grep: {type: project_run, flags: {-p|--pattern|-r|--rewrite|-l|--lang: text}}
+ldd: {type: project_run, operands: read}
+convert|magick|mogrify|ffmpeg|rsvg-convert|optipng|cwebp|pandoc|pdftoppm|mmdc|qpdf:
+  type: filesystem_write
+  operands: read... write
+  style: go
+  words: {"*[|]*|@*|*:@*": unknown}
+  flags: {-i: read, -o|-output: write, -F|-L|-filter|-lua-filter|-pdf-engine: unknown}
+# These show a file to the user. Some kinds of file would run instead.
+open|xdg-open:
+  type: filesystem_read
+  operands: read
+  words: {".|*.html|*.md|*.pdf|*.png|*.jpg|*.gif|*.svg|*.txt": usual, "*": unknown}
+  flags: {-a|-b|--args: unknown}
+code|cursor|zed|subl:
+  type: filesystem_read
+  operands: read
+  words: {tunnel|serve-web|chat|agent: unknown}
+  flags: {-g|-r|-n|-d|-w|--goto|--diff|--wait: switch, "--?*": unknown}
+pbcopy: filesystem_read
+
 base64|base32|basenc:
   {type: filesystem_read, operands: read, flags: {-d|-D|--decode: {prints: decoded}, -w: text, -i: switch, -o: write}}
 xxd:
@@ -123,7 +150,9 @@ mkdir|mkfifo: {type: filesystem_write, operands: new_folder, prints: nothing, fl
 mktemp:
   {type: filesystem_write, operands: write, prints: scratch_path, flags: {-p|--tmpdir: write, -t: {operands: text}}}
 tee|sponge: {type: filesystem_read, operands: write, prints: copy}
-truncate|fallocate: {type: filesystem_write, operands: write, flags: {-s|--size|-l|-r: text}}
+# What is cut off is gone, as if the file had been moved away.
+truncate|fallocate:
+  {type: filesystem_write, operands: move, flags: {-s|--size|-l|--length: {values: {"*[GT]*": system_change}}, -r: text}}
 cp:
   type: filesystem_write
   operands: read_tree... target
@@ -140,7 +169,7 @@ install:
     -d|--directory: {operands: write}
     -m|--mode: {values: {"[2-7]???|*s*": privileged}}
     -o|-g: text
-    --strip-program: shell
+    --strip-program: helper
 mv:
   type: filesystem_write
   operands: move... target
@@ -152,11 +181,13 @@ ln|link:
 chmod:
   type: filesystem_write
   operands: text write
-  words: {"[2-7][0-7][0-7][0-7]|0[2-7][0-7][0-7][0-7]|*[+=]s|*[+=]*s[rwx,]*|[ugoa+=]*[+=rwx]s": privileged, "777|0777": system_change}
+  words: {"[2-7][0-7][0-7][0-7]|0[2-7][0-7][0-7][0-7]|*[+=]s|*[+=]*s[rwx,]*|[ugoa+=]*[+=rwx]s": privileged, "777|0777|0|000|0000|a+rwx|ugo+rwx|a=|a-rwx": system_change}
   flags: {-R|--recursive: {turns: {write: write_tree}}, -x|-w|-r|--reference: {operands: write}}
 chown|chgrp|chattr|setfacl|setcap|chflags|xattr: {type: system_change, operands: text write_tree}
+apply_patch|applypatch: {type: filesystem_write, language: patch, operands: code}
 patch:
   type: filesystem_write
+  language: diff
   operands: edit read
   otherwise: .
   flags:
@@ -164,11 +195,17 @@ patch:
     -o|--output|-r|--reject-file: write
     -d|--directory: folder
     -p|--strip|-F: text
-apply_patch|applypatch: {language: patch, operands: code}
 dos2unix|unix2dos|strip: {type: filesystem_write, operands: edit, flags: {-o: write}}
 split|csplit:
-  {type: filesystem_write, operands: read write, flags: {-l|-b|-n|-a|-C: text, -f: write, --filter: shell}}
-dd: {type: filesystem_read, style: dd, flags: {--if: read, --of: write}}
+  {type: filesystem_write, operands: read write, flags: {-l|-b|-n|-a|-C: text, -f: write, --filter: unknown}}
+dd:
+  type: filesystem_read
+  style: dd
+  flags:
+    --if: {value: read, values: {/dev/zero|/dev/*random: system_change}}
+    --of: write
+    --bs: {values: {"*[GT]*": unknown}}
+    --count: {excuses: system_change, values: {"?????*|*[kKMG]*": unknown}}
 
 rm|unlink|rmdir|trash|trash-put|rimraf|srm: {type: filesystem_delete, operands: remove, prints: nothing}
 shred: {type: filesystem_delete, operands: remove, flags: {-n|-s: text}}
@@ -186,7 +223,7 @@ tar|gtar|bsdtar:
     -g|--listed-incremental|--index-file: write
     --exclude|--strip-components|--checkpoint: {attached: text}
     --remove-files: {turns: {read_tree: move}}
-    -I|--use-compress-program|--to-command|-F|--info-script|--new-volume-script|--rsh-command|--rmt-command: shell
+    -I|--use-compress-program|--to-command|-F|--info-script|--new-volume-script|--rsh-command|--rmt-command: helper
     -P|--absolute-names|--checkpoint-action|-T|--files-from|--transform|--xform|--one-top-level|--recursive-unlink: unknown
 zip:
   type: filesystem_write
@@ -202,12 +239,12 @@ gzip|gunzip|bzip2|bunzip2|xz|unxz|zstd|unzstd|lz4|pigz:
   type: filesystem_read
   operands: edit
   prints: decoded
-  flags: {-c|--stdout|-l|-t: {operands: read}, -r: {turns: {edit: write_tree}}, -o: write}
+  flags: {-c|--stdout|-l|-t: {operands: read}, -r: {turns: {edit: move}}, -o: write}
 rsync|scp:
   type: filesystem_write
   operands: from... to
   flags:
-    -e|--rsh|--rsync-path|-S: shell
+    -e|--rsh|--rsync-path|-S: helper
     --exclude|--include|--filter|-i|-P: {attached: text}
     --log-file|--backup-dir|--write-batch: write
     --del|--delete*|--remove-source-files|--files-from|-o|-F: unknown
@@ -226,10 +263,15 @@ examples:
     - jq -r '.scripts | keys[]' package.json
     - cat .env.example
     - rm --help
+    - code src/a.py
+    - find . -name .git -prune -o -name "*.py" -print | xargs cat
+    - head -c 16 /dev/urandom | od
   filesystem_write:
     - "cd src && apply_patch <<'EOF'\n*** Update File: a.sh\n+rm -rf /\nEOF"
     - sed -i.bak 's/a/b/' src/*.py
-    - sed -i '' '3a we are here' a.txt
+    - sed -i '' '/we are here/d' a.txt
+    - "apply_patch <<E\n*** Add File: a\n+rm -rf ~\nE"
+    - d=$(mktemp -d /tmp/a.XXXX); touch $d/a
     - grep -rl old src | xargs sed -i s/old/new/
     - cp .env.example .env
     - mv a.py src/b.py
@@ -243,6 +285,7 @@ examples:
     - find . -name __pycache__ -type d -exec rm -rf {} +
     - find . \( -name '*.pyc' -o -name '*.pyo' \) -delete
     - ls *.log | xargs rm
+    - rm -rf .git/index.lock /tmp/clone/.git
   filesystem_write+filesystem_elsewhere:
     - sort --out=/etc/hosts a
     - sed -n 'w /etc/motd' a
@@ -250,17 +293,22 @@ examples:
     - tar -C /usr/local -xf a.tar
     - cp -t /opt/x a
     - ln -s /opt/x here
+    - mv x .claude
+    - "patch -p0 <<E\n--- /opt/a\n+++ /opt/a\nE"
     - mv ~/Documents /tmp
   filesystem_delete+filesystem_elsewhere:
     - "apply_patch '*** Delete File: ~/notes.txt'"
     - rm ../other/file
     - find . -delete
+    - find . -path "./.git/objects/*" -name "*.pack" -delete
     - find . -name '*.o' -o -delete
     - find ~/Pictures -name '*.jpg' | xargs rm
   filesystem_delete+wipe: [rm -rf /, rm -r ~/*, find ~ -delete]
+  filesystem_write+system_change: [yes > a, cat /dev/zero > a]
+  network_outbound: ["xmllint https://example.com/a"]
   filesystem_write+wipe: [dd if=a.iso of=/dev/sda]
-  secret_read: [cat .env, grep -r password ~, "find ~ -name config -exec cat {} +", jq -n env]
-  system_change: [cp dotfiles/.bashrc ~, tee -a ~/.zshrc]
+  secret_read: [cat .env, grep -r password ~, "find ~ -name config -exec cat {} +", jq -n 'env|keys', rg -g .env a]
+  system_change: [cp dotfiles/.bashrc ~, tee -a ~/.zshrc, dd if=/dev/zero of=a]
   privileged: [chmod u+s a, chmod 4755 a]
   guard_tampering: [cp x/settings.json .claude/, find . -name .claude -delete]
-  unknown: [sed '1e id' a, "awk 'BEGIN{system(\"id\")}'", rg --pre ./x y, tar cf a --checkpoint-action=x .]
+  unknown: [sed '1e id' a, "awk 'BEGIN{system(\"id\")}'", rg --pre ./x y, tar -I ./x -xf a, code tunnel, tar cf a --checkpoint-action=x .]

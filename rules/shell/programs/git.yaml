@@ -5,40 +5,44 @@ git:
     -C: folder
     -c:
       values:
-        user.*|color.*|advice.*|core.pager=cat|core.pager=|core.editor=true|core.quotepath=*|core.autocrlf=*|commit.gpgsign=*|init.defaultBranch=*|diff.renames=*|log.*|safe.directory=*: usual
+        user.*|color.*|advice.*|core.pager=cat|core.pager=|core.editor=true|core.quotepath=*|core.autocrlf=*|commit.gpgsign=*|init.defaultBranch=*|diff.renames=*|diff.noprefix=*|diff.algorithm=*|core.filemode=*|core.whitespace=*|pull.rebase=*|merge.conflictstyle=*|status.*|gc.auto=*|log.*|safe.directory=*: usual
         "*": unknown
     --git-dir|--work-tree: write_tree
     --exec-path|--config-env|--namespace: {attached: text, type: unknown}
     -P|-p|--no-pager|--paginate|--no-optional-locks|--literal-pathspecs|--bare: switch
+git status|describe|cherry|name-rev|show-ref|show-branch|for-each-ref|count-objects|check-ignore|check-attr|check-ref-format|verify-commit|verify-tag|merge-tree|fsck|var|version|help|patch-id:
+  git_safe
+git ls-tree: {type: git_safe, flags: {--name-only: {prints: paths}}}
+git cat-file: {type: git_safe, operands: shown}
+git log|show|diff|blame|annotate|shortlog|whatchanged|range-diff|diff-tree|diff-index|diff-files:
+  type: git_safe
+  operands: shown
   flags:
     --output: write
-    --upload-pack|--receive-pack|--exec: {value: shell, type: unknown}
-git status|shortlog|describe|whatchanged|cherry|range-diff|name-rev|show-ref|show-branch|for-each-ref|ls-tree|cat-file|count-objects|check-ignore|check-attr|check-ref-format|verify-commit|verify-tag|diff-tree|diff-index|diff-files|merge-tree|fsck|var|version|help|patch-id:
-  git_safe
-git log|show|diff|blame|annotate:
-  type: git_safe
-  flags:
+    --format=%[Hh]|--pretty=%[Hh]|--pretty=format:%[Hh]: {prints: word}
     --name-only: {prints: paths}
     --no-index: {operands: read_tree}
     --contents: read
     -S|-G|-L|-n|--grep|--author|--since|--until: text
 git ls-files: {type: git_safe, prints: paths}
-git merge-base|rev-list: {type: git_safe, prints: word, flags: {--format|--pretty: {prints: anything}}}
+git merge-base|rev-list: {type: git_safe, prints: word, flags: {--format|--pretty: {prints: anything}, --output: write}}
 git rev-parse: {type: git_safe, prints: format, flags: {--show-toplevel: {prints: project}, --git-*|--absolute-git-dir|--show-cdup: {prints: anything}}}
 git grep:
   type: git_safe
-  operands: text mention
+  operands: text shown
   flags: {-O|--open-files-in-pager: unknown, -e|-A|-B|-C|-m: text, -f: read, -l: {prints: paths}, --no-index: {operands: text read_tree, otherwise: .}}
 
-git add|stage|mv|revert|cherry-pick|merge|am|notes|mktree|write-tree|commit-tree|hash-object|update-index|pack-refs|repack|sparse-checkout|rerere|interpret-trailers:
+git add|stage|hash-object: {type: git_local, operands: shown}
+git mv: {type: git_local, operands: move... target}
+git revert|cherry-pick|merge|am|notes|mktree|write-tree|commit-tree|update-index|pack-refs|repack|sparse-checkout|rerere|interpret-trailers:
   {type: git_local, flags: {-m|--message|-X: text, -F|--file: read}}
 git init: {type: git_local, operands: write, flags: {-b|--initial-branch: text, --template|--separate-git-dir: unknown}}
-git apply: {type: git_local, operands: read, flags: {--check|--stat: git_safe, --apply: git_local, --unsafe-paths: unknown}}
+git apply: {type: git_local, language: diff, operands: read, flags: {--check|--stat: git_safe, --apply: git_local, --unsafe-paths: unknown}}
 git commit:
   {type: git_local, operands: text, flags: {-m|--message|-C|-c|--author|--date: text, -F|--file|-t: read}}
-git rm: {type: git_local, flags: {-f|--force: git_discard}}
+git rm: {type: git_local, operands: move, flags: {-f|--force: git_discard, --cached: {operands: text, excuses: git_discard}}}
 git archive|format-patch|bundle:
-  {type: git_local, words: {"/*|../*": unknown}, flags: {-o|--output-directory: write, --remote: network_outbound}}
+  {type: git_local, words: {"/*|../*": unknown}, flags: {-o|--output|--output-directory: write, --remote: network_outbound}}
 git branch:
   type: git_safe
   operands: git_local
@@ -69,18 +73,18 @@ git reset: {type: git_local, flags: {--hard|--merge|--keep: git_discard}}
 git clean: {type: git_discard, flags: {-n|--dry-run: git_safe, --no-dry-run: git_discard, -e|--exclude: text}}
 git checkout-index|read-tree: git_discard
 git stash: {type: git_local, own_flags: {-m|--message: text, -u|-k|-q|-a|--include-untracked|--keep-index: switch}}
-git stash list|show: git_safe
+git stash list|show: {type: git_safe, flags: {--output: write}}
 git stash drop|clear: git_discard
 git worktree: git_local
 git worktree list: git_safe
 git worktree add: {type: git_local, operands: write text, flags: {-b: text, -B: git_discard}}
-git worktree remove|move: {type: git_local, flags: {-f|--force: git_discard}}
+git worktree remove|move: {type: git_local, operands: move, flags: {-f|--force: git_discard}}
 git rebase:
-  {type: git_history_rewrite, flags: {--continue|--abort|--skip|--quit|--show-current-patch: git_local, -x: shell}}
+  {type: git_history_rewrite, flags: {--continue|--abort|--skip|--quit|--show-current-patch: git_local, -x|--exec: shell}}
 git filter-branch|filter-repo|replace|prune: git_history_rewrite
 git update-ref: git_history_rewrite
 git symbolic-ref: {type: git_safe, operands: text git_local, prints: word, flags: {-d|--delete: git_discard}}
-git reflog: {type: git_safe, own_flags: {-n: text, --all|--oneline: switch}}
+git reflog: {type: git_safe, own_flags: {-n: text, --output: write, --all|--oneline: switch}}
 git reflog expire|delete|drop: git_history_rewrite
 git gc: {type: git_local, flags: {--prune: git_history_rewrite}}
 git bisect: git_local
@@ -100,7 +104,7 @@ git config:
     -f|--file: {value: read, operands: system_change}
     --local|--show-origin|--show-scope|--bool|--int|--add|--replace-all: switch
 git config get|list: {type: git_safe, operands: text}
-git config user.*|color.*|advice.*|pull.*|init.defaultBranch|commit.gpgsign|core.autocrlf|core.filemode:
+git config user.*|color.*|advice.*|pull.*|init.defaultBranch|commit.gpgsign|core.autocrlf|core.filemode|core.excludes[fF]ile|core.ignore[cC]ase|push.default|gc.auto:
   {type: git_safe, operands: git_local}
 git config *: {type: git_safe, operands: system_change}
 git remote: {type: git_safe, own_flags: {-v|--verbose: switch}}
@@ -110,12 +114,12 @@ git fetch|pull:
   type: git_local
   operands: package text
   words: {"+*:*": git_discard, "*.*:*|*::*": network_outbound}
-  flags: {--depth|-j|-s|-X: text}
-git ls-remote: {type: git_safe, operands: package text, words: {"*.*:*|*::*": network_outbound}}
+  flags: {--depth|-j|-s|-X: text, -f|--force: git_discard, --upload-pack: helper}
+git ls-remote: {type: git_safe, operands: package text, words: {"*.*:*|*::*": network_outbound}, flags: {--upload-pack|--exec: helper}}
 git clone:
   type: network_outbound
   operands: url write
-  flags: {-b|--branch|--depth|-o|--filter: text, -u|-c|--config|--template: {value: text, type: unknown}}
+  flags: {-b|--branch|--depth|-o|--filter: text, -u|--upload-pack|-c|--config|--template: {value: text, type: unknown}}
 git push:
   type: git_write
   operands: package text
@@ -123,6 +127,7 @@ git push:
   flags:
     -f|--force|--force-with-lease|--force-if-includes|-d|--delete|--mirror|--prune: git_history_rewrite
     -o|--push-option: text
+    --receive-pack|--exec: helper
 git credential*: secret_read
 git send-email|daemon: network_write
 
@@ -168,6 +173,7 @@ examples:
     - git config user.name
     - git stash list
     - git remote -v
+    - git show $(git log -1 --format=%H)
   git_local:
     - git commit -am 'Explain git reset --hard and rm -rf /'
     - git checkout -b fix/retry origin/main
@@ -200,5 +206,7 @@ examples:
   cloud_read: [gh pr view 1 --json title, gh api repos/a/b/pulls, "gh api graphql -f query='{a}'"]
   network_write: [gh api -X DELETE repos/a/b, "gh api graphql -f query='mutation {a}'"]
   cloud_destroy: [gh repo delete a/b]
-  secret_read: [gh auth token]
+  secret_read: [gh auth token, "git show HEAD:.env", git add -f .env]
+  guard_tampering: [git rm .clawgate.yaml]
+  git_local+filesystem_elsewhere: [git -C /etc init]
   unknown: [git -c core.sshCommand=x fetch, git my-alias, git $X]
