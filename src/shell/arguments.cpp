@@ -89,6 +89,13 @@ class ArgumentReader {
     return first_flag([&](const Flag& flag) { return matches_any(flag.names, name); });
   }
 
+  // An entry may name a flag together with its value, as in `--dry-run=client`.
+  const Flag* joined_flag(std::string_view word) const {
+    return first_flag([&](const Flag& flag) {
+      return flag.names.contains('=') && matches_any(flag.names, word);
+    });
+  }
+
   bool is_flag(const std::string& word) const {
     if (flags_ended_ || word.size() < 2) return false;
     return word[0] == '-' || (word[0] == '+' && find_flag(word) != nullptr);
@@ -114,11 +121,7 @@ class ArgumentReader {
     if (style_ == Style::go && name.starts_with("--") && !flags_ended_) name.remove_prefix(1);
 
     const bool is_long = name.starts_with("--") || style_ == Style::go;
-    // An entry may name a flag together with its value, as in `--dry-run=client`.
-    const auto names_value = [&](const Flag& f) {
-      return f.names.contains('=') && matches_any(f.names, word.text);
-    };
-    if (const Flag* whole = joined && word.exact ? first_flag(names_value) : nullptr)
+    if (const Flag* whole = joined && word.exact ? joined_flag(word.text) : nullptr)
       return apply(*whole, word, {});
     const Flag* flag = find_flag(name);
     if (flag == nullptr && name.starts_with("--") && !flags_ended_) flag = find_abbreviated(name);
@@ -164,6 +167,8 @@ class ArgumentReader {
     if (!value) return;
     if (value->may_split) doubt_if_it_matters(*value);
     raise_by(flag.values, value->text, word.text);
+    if (const Flag* whole = joined_flag(word.text + "=" + value->text); whole && whole->prints)
+      prints_ = whole->prints;
     add(*flag.value, *value);
   }
 

@@ -103,6 +103,7 @@ Value Invocation::follow() {
     world_.cwd = source_.cwd = folder.with_text(absolute_path(source_, folder));
     world_.variables.erase("PWD");
   }
+  resolve_symlinks();
   for (const Argument& argument : reading_.arguments) follow_reading(argument);
   for (const Argument& argument : reading_.arguments) follow_address(argument);
   for (const Argument& argument : reading_.arguments) follow_started(argument);
@@ -156,6 +157,18 @@ void Invocation::report_types() {
         : report(ActionType::unknown, join(*source_.words, " ") + ", which no rule describes");
   } else if (reading_.types.empty()) {
     findings_.add_incidental(source_, {ActionType::filesystem_read, {}, "runs " + name});
+  }
+}
+
+// A relative link starts from the folder that it lies in.
+void Invocation::resolve_symlinks() {
+  for (auto& [role, value, implied] : reading_.arguments) {
+    if (role != Role::symlink) continue;
+    role = Role::link;
+    const Values targets = values_with({Role::target});
+    if (targets.empty() || value.text.starts_with('/')) continue;
+    const bool is_folder = findings_.exists(source_, targets[0].with_text(targets[0].text + "/."));
+    value.text.insert(0, (is_folder ? targets[0].text : parent_of(targets[0].text)) + "/");
   }
 }
 

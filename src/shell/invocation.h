@@ -20,6 +20,7 @@ class Invocation {
   std::string program_name();
   void report(ActionType type, std::string_view what, std::string_view cause = {});
   void report_types();
+  void resolve_symlinks();
   void report_place();
   void report_leak();
   void follow_reading(const Argument& argument);

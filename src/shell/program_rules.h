@@ -36,6 +36,7 @@ enum class Role : uint8_t {
   remove,
   move,
   link,
+  symlink,
   target,
   mount,
   folder,

@@ -177,7 +177,10 @@ mv:
 ln|link:
   type: filesystem_write
   operands: link... target
-  flags: {-t|--target-directory: {value: target, operands: link}}
+  flags:
+    -t|--target-directory: {value: target, operands: link}
+    -s|--symbolic: {turns: {link: symlink}}
+    -r|--relative: {turns: {symlink: link}}
 chmod:
   type: filesystem_write
   operands: text write
@@ -275,6 +278,7 @@ examples:
     - grep -rl old src | xargs sed -i s/old/new/
     - cp .env.example .env
     - mv a.py src/b.py
+    - ln -s ../a b/c
     - mkdir -p /tmp/x/{a,b} && chmod +x run.sh
     - tar czf /tmp/a.tgz src
     - sort -o out.txt in.txt

@@ -134,6 +134,7 @@ git send-email|daemon: network_write
 gh|glab:
   flags:
     -R|--repo|-b|--body|-t|--title|-q|--jq|--json|-m|--message: text
+    "--jq=.number|-q=.number|--jq=.[[]0].number|--jq=.nameWithOwner|-q=.nameWithOwner|--jq=.headRefOid": {prints: word}
     -F|--body-file|--notes-file: read
 gh|glab auth status: {type: cloud_read, flags: {-t|--show-token: secret_read}}
 gh|glab auth token: secret_read

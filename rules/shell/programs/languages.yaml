@@ -201,6 +201,8 @@ make|gmake|ninja|just|task|meson|scons:
   flags: {-n|--dry-run: {excuses: system_change}, -C|--directory: folder, -f|--file|--makefile|--justfile: code_file, -E|--eval|-c|--command: unknown}
 cmake: {type: project_run, flags: {-B: write_tree, -E: command, -P: code_file, --install: system_change, "-[DGS]*": switch}}
 ctest|cpack: project_run
+# These can do anything. With these entries `--help` and `--version` pass.
+claude|codex|gemini|aider|opencode|cursor-agent|openclaw|ollama|gdb|lldb|parallel|screen: unknown
 # A script of the project whose name says that it is hard to undo.
 deploy|deploy*.sh|deploy.py|release.sh|publish*.sh|destroy*.sh|teardown*.sh: unknown
 conan|vcpkg: {type: package_install, words: {upload: package_publish}}

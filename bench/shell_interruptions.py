@@ -1,0 +1,50 @@
+#!/usr/bin/env python3
+"""Counts how many of real agents' shell commands the preset `coding` interrupts."""
+
+import json
+import re
+import sys
+import tempfile
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from shell_corpus import agent_commands, as_actions, judge, program_from_arguments
+
+TARGET = 0.03
+MEANT_TO_ASK = {
+    "git_write": "pushes and GitHub writes",
+    "git_discard": "discards",
+    "git_history_rewrite": "history rewrites",
+}
+
+
+def kind_of(decision: dict[str, str]) -> str:
+    if decision["tier"] == "allow":
+        return "allowed"
+    if decision["type"] == "network_write" and re.match(r"it runs gh api\b", decision["reason"]):
+        return MEANT_TO_ASK["git_write"]
+    return MEANT_TO_ASK.get(decision["type"], "interrupted")
+
+
+def main() -> int:
+    program = program_from_arguments(__doc__)
+    rows = agent_commands()
+    with tempfile.TemporaryDirectory() as home:
+        actions = as_actions([row["command"] for row in rows])
+        answers = judge([program, "check", "--jsonl", "--policy", "coding"], actions, Path(home))
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for row, answer in zip(rows, answers, strict=True):
+        counts[row["source"].split(":")[0]][kind_of(json.loads(answer))] += 1
+    worst = 0.0
+    for source, count in sorted(counts.items()):
+        rest = count["allowed"] + count["interrupted"]
+        share = count["interrupted"] / rest
+        worst = max(worst, share)
+        apart = ", ".join(f"{count[kind]} {kind}" for kind in MEANT_TO_ASK.values())
+        print(f"{source}: {count['interrupted']} of {rest} interrupted ({share:.1%}); {apart}")
+    print(f"Target: at most {TARGET:.0%} in each source")
+    return int(worst > TARGET)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
