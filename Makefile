@@ -2,12 +2,17 @@ PYTEST := .deps/test-python/bin/python -m pytest
 
 PREFIX ?= /usr/local
 
-.PHONY: run build install package debug test interop bench-hook lint format clean
+.PHONY: run demo build install package debug test interop bench-hook lint format clean
 
 # Serves the reference filesystem server on a sample folder. ARGS go to `clawgate serve`.
 run: build
 	@scripts/setup.sh run
 	@scripts/run-sample.sh $(ARGS)
+
+# An agent obeys a poisoned mail, first without Clawgate and then with it.
+demo: build
+	@scripts/setup.sh demo
+	@.deps/demo/bin/python examples/demo/demo.py build/clawgate
 
 build:
 	@scripts/setup.sh build

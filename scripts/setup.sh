@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what a job needs and is missing. Downloads go under .deps/.
-# Usage: scripts/setup.sh build|run|test|interop
+# Usage: scripts/setup.sh build|run|demo|test|interop
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -82,6 +82,12 @@ for_package() {
 for_run() {
   for_build
   node_packages sample --ignore-scripts
+}
+
+for_demo() {
+  for_run
+  debian_packages python3-venv
+  python_packages demo
 }
 
 for_test() {
