@@ -1,8 +1,10 @@
 #include "store/identities.h"
 
 #include "audit/audit_log.h"
+#include "audit/task_text.h"
 #include "cli/command.h"
 #include "store/approvers.h"
+#include "policy/policy_file.h"
 
 namespace clawgate {
 namespace {
@@ -67,8 +69,13 @@ int revoke_agent(const Arguments& arguments) {
 int new_session(const Arguments& arguments) {
   Registry registry(arguments);
   const std::string agent = arguments.text("--agent", std::string(kLocalAgent));
-  const Secret token = or_throw(registry.identities.new_session(
-      agent, arguments.text("--task"), arguments.integer("--trust", 0, kMostTrust)));
+  std::string task = arguments.text("--task");
+  if (!task.empty())
+    task =
+        screened_task(task, or_throw(load_policy(arguments.policy_source(), PolicyUse::deciding)),
+                      agent, registry.log);
+  const Secret token = or_throw(
+      registry.identities.new_session(agent, task, arguments.integer("--trust", 0, kMostTrust)));
   registry.record(fmt::format("opened the session {} for {}",
                               registry.identities.authenticate(token)->session, agent));
   print_line(token.expose());
