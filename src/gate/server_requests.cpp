@@ -2,6 +2,7 @@
 
 #include "gate/preview.h"
 #include "gate/sealing.h"
+#include "policy/outbound.h"
 
 namespace clawgate {
 namespace {
@@ -56,10 +57,29 @@ class GuardedRequester final : public McpRequester {
         co_await check_action(state_, request_about(call_, server_, method, params));
     if (decision.blocks())
       co_return mcp::error_reply(mcp::kInvalidRequest, decision.text_for_agent());
-    co_return co_await inner_->answer(std::move(method), std::move(params));
+    Json reply = co_await inner_->answer(std::move(method), std::move(params));
+    const Decision verdict = screened_answer(reply);
+    co_return verdict.blocks() ? mcp::error_reply(mcp::kInvalidRequest, verdict.text_for_agent())
+                               : std::move(reply);
   }
 
  private:
+  // The client's answer leaves for the server just as arguments do.
+  Decision screened_answer(const Json& reply) {
+    Request answer = call_;
+    answer.action.arguments = Json::object();
+    answer.action.answers = reply;
+    Target target;
+    examine_handles(state_, answer, Performer::runtime, target);
+    const Decision allowed{
+        .tier = Tier::allow, .type = "tool_read", .enforced = !state_.policy.get()->observe};
+    Decision decision = target.obstacle
+                            ? *target.obstacle
+                            : screened(allowed, *state_.policy.get(), {}, answer.action, nullptr);
+    if (decision.tier == Tier::deny) state_.record("decision", answer, decision);
+    return decision;
+  }
+
   // False when the message must be withheld.
   bool seal(Json& message) {
     // Only progress says for certain which of a server's calls it belongs to.

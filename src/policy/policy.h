@@ -45,6 +45,8 @@ struct ServerEntry {
   std::string ca_file;
   bool trust_hints = false;
   Millis call_timeout = 15 * kMinute;
+  // A `protect` rule may name one of its tools, as a source or as a sink.
+  bool sees_sealed_values = false;
   // Those of the policy's credentials that this entry holds.
   std::vector<Secret> credentials;
 };

@@ -185,6 +185,12 @@ Result<Policy> load_policy(const std::string& source, PolicyUse use) {
   auto index = std::make_shared<HeldValues>();
   for (const Secret& credential : policy.held_credentials) index->add(credential);
   policy.credential_index = std::move(index);
+  for (auto& [name, server] : policy.servers) {
+    server.sees_sealed_values =
+        !policy.observe && std::ranges::any_of(policy.protect, [&](const ProtectRule& rule) {
+          return rule.may_name_tool_with(server.prefix);
+        });
+  }
   return policy;
 }
 

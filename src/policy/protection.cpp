@@ -13,6 +13,16 @@ bool ProtectRule::covers(const std::string& tool) const {
          });
 }
 
+bool ProtectRule::may_name_tool_with(std::string_view prefix) const {
+  const std::string start = lowercase(prefix);
+  const auto could_match = [&](const std::string& pattern) {
+    const size_t glob = pattern.find_first_of("*?");
+    return pattern.starts_with(start) ||
+           (glob != std::string::npos && start.starts_with(pattern.substr(0, glob)));
+  };
+  return std::ranges::any_of(tools, could_match) || std::ranges::any_of(sinks, could_match);
+}
+
 std::vector<FieldPath> sink_arguments(const ProtectRule& rule, const std::string& tool) {
   std::vector<FieldPath> arguments;
   const auto dots_in_name = std::ranges::count(tool, '.');

@@ -26,6 +26,8 @@ struct SummaryRule {
 
 struct ProtectRule {
   bool covers(const std::string& tool) const;
+  // Whether one of its tools or sinks could be a name with this prefix.
+  bool may_name_tool_with(std::string_view prefix) const;
   bool seals_fields() const { return !fields.empty() || except.has_value(); }
   bool seals_whole() const { return detect.empty() && !seals_fields(); }
 

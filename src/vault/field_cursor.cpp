@@ -52,11 +52,9 @@ FieldCursor FieldCursor::at_child(const DocumentNode& parent, size_t index) cons
   return next;
 }
 
-const std::string* FieldCursor::arrived() const {
-  for (const auto& [path, step] : places_) {
-    if (step == path->size()) return &path->back();
-  }
-  return nullptr;
+bool FieldCursor::arrived() const {
+  return std::ranges::any_of(places_,
+                             [](const Place& place) { return place.step == place.path->size(); });
 }
 
 bool is_result_wrapper(const DocumentNode& node) {

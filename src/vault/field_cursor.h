@@ -20,8 +20,8 @@ class FieldCursor {
   FieldCursor(const std::vector<FieldPath>& paths, Reach reach);
 
   FieldCursor at_child(const DocumentNode& parent, size_t index) const;
-  // The last name in the path that ends here; null when none does.
-  const std::string* arrived() const;
+  // Whether a path ends here.
+  bool arrived() const;
   bool leads_on() const { return !places_.empty(); }
 
  private:

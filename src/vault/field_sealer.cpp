@@ -15,7 +15,7 @@ struct RuleCursor {
   FieldCursor cursor;
 
   bool seals(const DocumentNode& node) const {
-    if (!rule->except) return cursor.arrived() != nullptr;
+    if (!rule->except) return cursor.arrived();
     return !cursor.leads_on() || !node.is_container();
   }
 };
@@ -109,7 +109,7 @@ void FieldSelection::visit_children(const DocumentNode& parent, const RuleCursor
     bool is_result = is_wrapper;
     for (const RuleCursor& each : cursors) {
       FieldCursor cursor = each.cursor.at_child(parent, i);
-      const bool named = cursor.arrived() != nullptr;
+      const bool named = cursor.arrived();
       met_named_field_ |= named;
       is_result &= !named;
       if (each.rule->except && named) continue;
@@ -146,10 +146,10 @@ std::string FieldSelection::seal(const DocumentNode& node, const RuleCursors& cu
     for (const Secret& part : telling_parts(Secret(std::string(value))))
       vault_.seal(part.expose(), "field", rules_of(cursors));
   }
-  const std::string* name = cursors[0].cursor.arrived();
+  const bool has_name = !node.key.empty() && is_field_name(node.key);
   const bool is_json =
       node.kind == DocumentNode::Kind::literal || (node.is_container() && document_.is_json);
-  return vault_.seal(value, name != nullptr ? *name : "field", rules_of(cursors), is_json);
+  return vault_.seal(value, has_name ? node.key : "field", rules_of(cursors), is_json);
 }
 
 std::optional<std::string> FieldSelection::sealed_inner_text(const Choice& choice) {

@@ -13,8 +13,8 @@ MessagePart::Kind kind_of_part(const Json& holder, std::string_view key) {
   using enum MessagePart::Kind;
   const bool is_media = holder["type"].text() == "image" || holder["type"].text() == "audio";
   if (holder[key].is_string()) {
-    if (key == "blob" || (key == "data" && is_media)) return blob;
-    if (is_among(key, {"text", "message", "data", "content", "systemPrompt"})) return text;
+    if (key == "blob" || key == "body_base64" || (key == "data" && is_media)) return blob;
+    if (is_among(key, {"text", "message", "data", "content", "systemPrompt", "body"})) return text;
   }
   const auto is_protocols = [](const Json::Member& member) {
     return member.key.starts_with("io.modelcontextprotocol/");
@@ -46,7 +46,8 @@ void for_each_part(Json& message, const std::function<void(const MessagePart&)>&
                        "role",    "resultType", "cacheScope", "ttlMs",         "isError",
                        "code",    "level",      "mode",       "progressToken", "progress",
                        "total",   "size",       "maxTokens",  "temperature",   "includeContext"});
-    if (value.is_null() || (is_protocol && !is_container)) continue;
+    if (value.is_null() || (is_protocol && !is_container) || (key == "status" && value.is_number()))
+      continue;
     if (is_container && is_among(key, {"result", "error", "params", "content", "contents",
                                        "resource", "messages"})) {
       for_each_part(message.edit(key), visit);
@@ -62,7 +63,7 @@ void replace_blob(const MessagePart& blob, std::string text) {
   blob.holder.erase(blob.key);
   blob.holder.erase("mimeType");
   if (blob.holder.has("type")) blob.holder.set("type", "text");
-  blob.holder.set("text", std::move(text));
+  blob.holder.set(blob.key == "body_base64" ? "body" : "text", std::move(text));
 }
 
 Json result_holding_only(const Json& result, const Json& content) {
@@ -76,6 +77,10 @@ Json result_holding_only(const Json& result, const Json& content) {
                             {"text", content.dump()}}));
   } else if (result.has("messages")) {
     rebuilt.edit("messages").push(Json::object({{"role", "user"}, {"content", block}}));
+  } else if (result["status"].is_number()) {
+    rebuilt.set("status", result["status"])
+        .set("headers", Json::object())
+        .set("body", content.dump());
   } else if (result.has("completion")) {
     rebuilt.edit("completion").set("values", Json::array());
   } else {

@@ -1,4 +1,5 @@
 // Where an MCP reply, notification or request carries data, as opposed to the protocol's own words.
+// An HTTP response is a reply whose result has `status`, `headers` and `body` or `body_base64`.
 #pragma once
 
 #include <functional>

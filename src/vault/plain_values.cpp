@@ -17,8 +17,7 @@ bool is_commonplace(std::string_view value) {
 
 // An excerpt may have shown all of a short record.
 bool may_have_been_released(const Sealed& sealed, const Policy& policy) {
-  return sealed.handle.starts_with(handle_text(kRecordKind, "")) &&
-         std::ranges::any_of(policy.protect, [&](const ProtectRule& rule) {
+  return is_record(sealed) && std::ranges::any_of(policy.protect, [&](const ProtectRule& rule) {
            return rule.summary && rule.summary->excerpt > 0 && sealed.rules.contains(rule.key);
          });
 }

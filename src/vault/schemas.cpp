@@ -46,14 +46,17 @@ bool allows_string(const Json& named, const Json& root, bool of_any_form, int ho
 }
 
 // In place, since a `$ref` may point anywhere inside.
-void loosen_output(Json& schema, bool seals_containers, bool is_root) {
+void loosen_output(Json& schema, bool hides_keys, bool is_root) {
   if (!schema.is_object()) return;
   for (const char* key : kValueConstraints) schema.erase(key);
   for (const char* key : kOtherConstraints) schema.erase(key);
   const Json type = schema["type"];
-  const bool is_container = lists_type(type, "object") || lists_type(type, "array");
-  if (!is_root && !type.is_null() && type.text() != "null" && !lists_type(type, "string") &&
-      (seals_containers || !is_container)) {
+  // A result that is sealed whole is {"handle": ...}.
+  if (is_root || hides_keys) {
+    schema.erase("required");
+    if (schema["additionalProperties"].is_false()) schema.erase("additionalProperties");
+  }
+  if (!is_root && !type.is_null() && type.text() != "null" && !lists_type(type, "string")) {
     schema.set("type", (type.is_array() ? Json(type) : Json::array({type})).push("string"));
   }
   // Loosened alternatives may overlap.
@@ -61,13 +64,12 @@ void loosen_output(Json& schema, bool seals_containers, bool is_root) {
   for (auto& [key, value] : schema.edit_members()) {
     if (key == "properties" || key == "patternProperties" || key == "$defs" ||
         key == "definitions") {
-      for (auto& member : value.edit_members())
-        loosen_output(member.value, seals_containers, false);
+      for (auto& member : value.edit_members()) loosen_output(member.value, hides_keys, false);
     } else if (value.is_array() &&
                (key == "anyOf" || key == "allOf" || key == "items" || key == "prefixItems")) {
-      for (Json& item : value.edit_items()) loosen_output(item, seals_containers, false);
+      for (Json& item : value.edit_items()) loosen_output(item, hides_keys, false);
     } else if (key == "items" || key == "additionalProperties") {
-      loosen_output(value, seals_containers, false);
+      loosen_output(value, hides_keys, false);
     }
   }
 }
@@ -111,17 +113,17 @@ void fit_tool_to_handles(Json& tool, const Policy& policy) {
   const std::string name = tool["name"].text();
   const Json input = tool["inputSchema"];
   bool seals_whole = false;
-  bool seals_fields = false;
+  bool hides_keys = false;
   for (const ProtectRule& rule : policy.protect) {
     seals_whole |= rule.covers(name) && rule.seals_whole();
-    seals_fields |= rule.covers(name) && rule.seals_fields();
+    hides_keys |= rule.covers(name) && rule.except.has_value();
     for (const FieldPath& argument : sink_arguments(rule, name)) {
       if (input.is_object()) accept_handle_at(tool.edit("inputSchema"), argument, input, 0);
     }
   }
   if (seals_whole) tool.erase("outputSchema");
   // Any tool may echo a sealed value.
-  if (tool.has("outputSchema")) loosen_output(tool.edit("outputSchema"), seals_fields, true);
+  if (tool.has("outputSchema")) loosen_output(tool.edit("outputSchema"), hides_keys, true);
 }
 
 std::string_view handle_instructions(const Policy& policy) {

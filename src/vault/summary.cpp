@@ -44,7 +44,7 @@ class FieldSummary {
     for (size_t i = 0; i < node.children.size() && characters_left_ > 0; ++i) {
       const DocumentNode& child = node.children[i];
       const FieldCursor next = cursor.at_child(node, i);
-      const bool shown = is_shown || next.arrived() != nullptr;
+      const bool shown = is_shown || next.arrived();
       if (!shown && !(next.leads_on() && child.is_container())) continue;
       // A key that the policy did not write is data, and counts as such.
       const bool key_is_data = !is_list && !is_named(child.key);
@@ -129,8 +129,8 @@ bool spend_budget(SessionVault& vault, const ProtectRule& rule, const Action& ac
                  {agent, rule.key, time - std::max(overall.window, per_record.window)});
     const Json used = *database.row(
         "SELECT COUNT(CASE WHEN content = ? THEN 1 END) AS repeats, "
-        "SUM(CASE WHEN time > ? THEN characters END) AS overall, "
-        "SUM(CASE WHEN time > ? AND record = ? THEN characters END) AS of_record "
+        "CAST(SUM(CASE WHEN time > ? THEN characters END) AS BIGINT) AS overall, "
+        "CAST(SUM(CASE WHEN time > ? AND record = ? THEN characters END) AS BIGINT) AS of_record "
         "FROM releases WHERE agent = ? AND rule = ?",
         {content, time - overall.window, time - per_record.window, record, agent, rule.key});
     const bool is_repeat = used["repeats"].integer() != 0;

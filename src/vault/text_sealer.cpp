@@ -47,10 +47,9 @@ TextSealer TextSealer::for_summary(const ProtectRule& rule) const {
 
 void TextSealer::add_echoes(const Readings& text, Marks& marks) const {
   for (const Echo& echo : vault_.echoes(text)) {
-    const bool is_record =
-        summarized_ != nullptr && echo.rules->contains(summarized_->key) &&
-        (echo.source == nullptr || echo.source->handle.starts_with(handle_text(kRecordKind, "")));
-    if (!is_record)
+    const bool is_own_record = summarized_ != nullptr && echo.rules->contains(summarized_->key) &&
+                               (echo.source == nullptr || is_record(*echo.source));
+    if (!is_own_record)
       marks.push_back({{echo.begin, echo.end}, Mark::Reason::echo, {}, {}, echo.source});
   }
   const std::string_view bytes = text.text();
@@ -96,8 +95,19 @@ TextSealer::Marks TextSealer::marks_in(std::string_view text, std::string_view k
   return marks;
 }
 
+// An address that an earlier session wrote to must stay usable, where its rule allows.
+std::string TextSealer::handle_for_echo(std::string_view text, const Sealed* source, bool is_json) {
+  const std::set<std::string> keys = vault_.rules_from_elsewhere(text);
+  ProtectRules rules;
+  for (const ProtectRule& rule : policy_.protect) {
+    if (keys.contains(rule.key)) rules.push_back(&rule);
+  }
+  return rules.empty() ? vault_.seal_echo(text, source, is_json)
+                       : vault_.seal(text, "echo", rules, is_json);
+}
+
 std::string TextSealer::stand_in(const Mark& mark, std::string_view text, bool is_json) {
-  if (mark.reason == Mark::Reason::echo) return vault_.seal_echo(text, mark.source, is_json);
+  if (mark.reason == Mark::Reason::echo) return handle_for_echo(text, mark.source, is_json);
   if (mark.reason != Mark::Reason::detected) return redaction_mark(mark.name);
   ProtectRules rules = rules_;
   std::erase_if(rules, [&](const ProtectRule* rule) {

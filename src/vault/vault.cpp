@@ -19,6 +19,10 @@ std::string without_spacing(std::string_view text) {
 
 }  // namespace
 
+bool is_record(const Sealed& sealed) {
+  return sealed.handle.starts_with(handle_text(kRecordKind, ""));
+}
+
 std::string request_state_rule(const std::string& tool) {
   return "requestState of " + tool;
 }
@@ -57,6 +61,8 @@ void Vault::follow_sent_values(int64_t revision) {
     const size_t id = sent_rules_.size();
     sent_rules_.push_back(sealed.rules);
     sent_.add(sealed.value, id);
+    if (!sealed.rules.empty() && !is_record(sealed))
+      sent_by_hash_[sha256(sealed.value.expose())] = id;
     // A sink may give back one field or one line of what it was sent.
     for (const Secret& part : telling_parts(sealed.value)) sent_.add(part, id);
   }
@@ -102,6 +108,14 @@ SessionVault::~SessionVault() {
 const Sealed* SessionVault::find(std::string_view handle) const {
   const auto found = session_->by_handle.find(handle);
   return found == session_->by_handle.end() ? nullptr : &session_->values[found->second];
+}
+
+std::set<std::string> SessionVault::rules_from_elsewhere(std::string_view value) const {
+  if (session_->by_value.contains(value)) return {};
+  const std::shared_lock lock(vault_.sent_mutex_);
+  const auto found = vault_.sent_by_hash_.find(sha256(value));
+  return found == vault_.sent_by_hash_.end() ? std::set<std::string>()
+                                             : vault_.sent_rules_[found->second];
 }
 
 bool SessionVault::watches_nothing() const {

@@ -20,6 +20,7 @@ using ProtectRules = std::vector<const ProtectRule*>;
 
 // The kind in the handle of a result that is sealed whole.
 inline constexpr std::string_view kRecordKind = "result";
+bool is_record(const Sealed& sealed);
 
 // What stands among the rules of a sealed `requestState`.
 std::string request_state_rule(const std::string& tool);
@@ -70,6 +71,8 @@ class Vault {
   int64_t sent_revision_ = 0;
   std::set<std::string> sent_handles_;
   std::deque<std::set<std::string>> sent_rules_;
+  // Where in sent_rules_ each whole value is, by its hash. Whole results are left out.
+  std::unordered_map<std::string, size_t> sent_by_hash_;
   HeldValues sent_;
 };
 
@@ -84,6 +87,8 @@ class SessionVault {
   const Sealed* find(std::string_view handle) const;
   // This session's values and all that were sent to a sink. They may overlap.
   std::vector<Echo> echoes(const Readings& text) const;
+  // The keys of the rules under which another session sent exactly this value, if it is new here.
+  std::set<std::string> rules_from_elsewhere(std::string_view value) const;
   bool watches_nothing() const;
   bool has_handles() const { return !session_->values.empty(); }
 

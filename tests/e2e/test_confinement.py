@@ -33,7 +33,7 @@ FORMATS = [
 ]
 ENCODINGS = [
     str,
-    str.upper,
+    lambda text: text if "\\" in text else text.upper(),
     quote,
     json.dumps,
     lambda text: text.encode().hex(),

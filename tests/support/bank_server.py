@@ -1,5 +1,6 @@
 """A server on the official SDK that gives a customer's data out in every way that MCP has."""
 
+import sys
 from typing import Annotated
 
 from mcp.server import MCPServer
@@ -42,7 +43,13 @@ def get_statement() -> Customer:
 
 
 @server.tool()
+def get_copy() -> Customer:
+    return CUSTOMER
+
+
+@server.tool()
 def get_failure() -> str:
+    print("failing for", CUSTOMER.iban, file=sys.stderr, flush=True)
     raise ToolError(f"the account {CUSTOMER.iban} is frozen")
 
 

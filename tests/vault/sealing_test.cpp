@@ -47,7 +47,7 @@ TEST(Sealing, ExceptSealsAllOtherFields) {
   EXPECT_EQ(
       shape_of(fixture.read(
           "get", R"({"id": 7, "plan": {"name": "pro", "fee": 9}, "new": [1], "a@b.example": 2})")),
-      R"({"id": 7, "plan": {"name": "pro", "fee": "<field>"}, "new": "<field>", "<key>": "<field>"})");
+      R"({"id": 7, "plan": {"name": "pro", "fee": "<fee>"}, "new": "<new>", "<key>": "<field>"})");
 }
 
 TEST(Sealing, OneValueHasOneHandleInASession) {
@@ -79,6 +79,27 @@ TEST(Sealing, WhatWasSentCannotBeReadBackInAnotherSession) {
   const std::string text = fixture.read("grep", "found XX12 3456 7890");
   EXPECT_EQ(shape_of(text), "found <echo>");
   EXPECT_EQ(fixture.sent("write", Json::object({{"text", text}})), Json("handle_misplaced"));
+}
+
+TEST(Sealing, AValueSentEarlierStaysUsableInALaterSession) {
+  VaultFixture fixture("protect: [{tool: get, fields: [mail], sinks: [send.to]}]");
+  const Json first =
+      Json::object({{"to", fixture.handle_from("get", R"({"mail": "al@corp.io"})")}});
+  const Json delivered = fixture.sent("send", first);
+  fixture.caller.session = "s2";
+  const Json second = Json::object({{"to", fixture.handle_from("inbox", "From: al@corp.io")}});
+  EXPECT_NE(first, second);
+  EXPECT_EQ(fixture.sent("send", second), delivered);
+  EXPECT_EQ(fixture.sent("post", second), Json("handle_misplaced"));
+}
+
+TEST(Sealing, CoversAnHttpResponse) {
+  VaultFixture fixture("protect: [{tool: http, fields: [ssn]}]");
+  const Json reply =
+      json(R"({"result": {"status": 200, "headers": {"a": "b"}, "body": "ssn: 12"}})");
+  EXPECT_EQ(
+      shape_of(fixture.sealed_message(reply, {{.kind = Action::Kind::http}})["result"].canonical()),
+      R"({"body":"ssn: <ssn>","headers":{"a":"b"},"status":200})");
 }
 
 TEST(Sealing, WhatTheAgentWroteItselfItMayWriteAgain) {

@@ -40,6 +40,13 @@ class StdioTransport final : public McpTransport {
   }
 
   Task<McpSendResult> send(Json message, HttpHeaders /*headers*/, Cancel /*cancel*/) override {
+    const std::string& method = message["method"].text();
+    if (server_.sees_sealed_values &&
+        (method == "tools/call" || method == "resources/read" || method == "prompts/get") &&
+        !std::exchange(errors_withheld_, true))
+      report(fmt::format(
+          "server {}: it handles protected data, so its error output is no longer shown",
+          server_.name));
     if (!co_await input_->write(message.line())) {
       // run() knows why, and will say so.
       co_await close();
@@ -91,7 +98,7 @@ class StdioTransport final : public McpTransport {
   Task<> relay_errors(std::shared_ptr<McpTransport> /*keep_alive*/, FileDescriptor errors) {
     LineReader lines(stream_of(std::move(errors)), 16 * limits::kKiB);
     while (const auto line = co_await lines.next()) {
-      if (*line && !trim(**line).empty())
+      if (*line && !trim(**line).empty() && !errors_withheld_)
         report(fmt::format("[{}] {}", server_.name, without_secrets(**line)));
     }
   }
@@ -106,6 +113,7 @@ class StdioTransport final : public McpTransport {
   std::optional<LineWriter> input_;
   std::unique_ptr<Stream> lifeline_;
   bool gone_ = false;
+  bool errors_withheld_ = false;
   Signal ended_;
 };
 
