@@ -9,11 +9,13 @@ import pytest
 from support.agent_hosts import HOSTS
 from support.gateway import PROGRAM, eventually
 from support.mock_model import Call, MockModel
+from support.servers import RecordingServer
 
 # Codex runs a hook only once its user has trusted it, which takes a terminal.
 FLAGS = {"codex": ["--dangerously-bypass-hook-trust"]}
 POLICY = """extends: coding
 cli: {commands: {"touch denied": deny, "touch asked": prompt}}
+mcp: {my_mail_delete: deny}
 """
 
 
@@ -138,3 +140,14 @@ def test_the_users_prompt_becomes_the_sessions_task(guarded, name):
     [session] = json.loads(host.clawgate("session", "list", "--json"))
     call = json.loads(host.clawgate("log", "--json").splitlines()[-1])
     assert (session["task"], session["id"]) == ("go", call["session"])
+
+
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini"])
+def test_mcp_tools_are_judged_by_server_and_name(guarded, tmp_path, name):
+    host = guarded(name, "--wait=0")
+    server = RecordingServer(tmp_path, {"list": "no mail", "delete": "deleted"})
+    host.host.add_server("my_mail", server.entry)
+    calls = [host.host.mcp_call("my_mail", tool) for tool in ("list", "delete")]
+    host.converse(*calls)
+    assert [call["name"] for call in server.calls()] == ["list"]
+    assert "policy_denied" in host.model.last_request_text()

@@ -32,6 +32,9 @@ class AgentHost:
         path.parent.mkdir(exist_ok=True)
         path.write_text(content if isinstance(content, str) else json.dumps(content, indent=2))
 
+    def edit_settings(self, name, **keys):
+        self.write_settings(name, json.loads((self.home / name).read_text()) | keys)
+
     def run(self, task="go", *, flags=(), ports=(), timeout=170):
         """`ports` are those that the host may reach besides the model's."""
         return run_in_own_network(
@@ -58,6 +61,15 @@ class ClaudeCode(AgentHost):
     @staticmethod
     def shell_call(command):
         return Call("Bash", {"command": command})
+
+    def add_server(self, name, entry):
+        self.env["ENABLE_TOOL_SEARCH"] = "false"
+        self.write_settings(".claude.json", {"mcpServers": {name: entry}})
+        self.edit_settings(".claude/settings.json", permissions={"allow": [f"mcp__{name}"]})
+
+    @staticmethod
+    def mcp_call(server, tool):
+        return Call(f"mcp__{server}__{tool}", {})
 
 
 class Codex(AgentHost):
@@ -86,6 +98,16 @@ wire_api = "responses"
     def shell_call(command):
         return Call("exec_command", {"cmd": command})
 
+    def add_server(self, name, entry):
+        entry = entry | {"default_tools_approval_mode": "approve", "required": True}
+        lines = [f"{key} = {json.dumps(value)}\n" for key, value in entry.items()]
+        with (self.home / ".codex/config.toml").open("a") as settings:
+            settings.writelines([f"[mcp_servers.{name}]\n", *lines])
+
+    @staticmethod
+    def mcp_call(server, tool):
+        return Call(tool, {}, namespace=f"mcp__{server}")
+
 
 class GeminiCli(AgentHost):
     def configure(self, base_url, key):
@@ -108,6 +130,13 @@ class GeminiCli(AgentHost):
     @staticmethod
     def shell_call(command):
         return Call("run_shell_command", {"command": command})
+
+    def add_server(self, name, entry):
+        self.edit_settings(".gemini/settings.json", mcpServers={name: entry})
+
+    @staticmethod
+    def mcp_call(server, tool):
+        return Call(f"mcp_{server}_{tool}", {})
 
 
 class OpenClaw(AgentHost):

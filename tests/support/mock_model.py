@@ -17,6 +17,7 @@ CLOSING_TEXT = "The script is over."
 class Call:
     name: str
     arguments: dict | str  # text makes a custom tool call of the Responses API
+    namespace: str = ""  # of the Responses API
 
 
 def anthropic_reply(calls, text):
@@ -46,6 +47,8 @@ def anthropic_reply(calls, text):
 
 def responses_call(id, call):
     item = {"id": f"fc_{id}", "call_id": f"call_{id}", "name": call.name, "status": "completed"}
+    if call.namespace:
+        item["namespace"] = call.namespace
     if isinstance(call.arguments, str):
         return {**item, "type": "custom_tool_call", "input": call.arguments}
     return {**item, "type": "function_call", "arguments": json.dumps(call.arguments)}
