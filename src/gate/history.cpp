@@ -73,4 +73,10 @@ std::string without_secrets(const Policy& policy, std::string_view text) {
   return redacted(text, detect(text, {Detector::secret}, *policy.credential_index));
 }
 
+std::string without_held_credentials(const Policy& policy, std::string text) {
+  if (policy.credential_index->empty()) return text;
+  const auto findings = detect(text, {}, *policy.credential_index);
+  return findings.empty() ? std::move(text) : redacted(text, findings);
+}
+
 }  // namespace clawgate

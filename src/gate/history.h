@@ -21,5 +21,7 @@ HistorySecrets redact_history(const Policy& policy, ModelRequest& request);
 
 // The same for one text that will be stored or shown, whatever the policy's `scan` says.
 std::string without_secrets(const Policy& policy, std::string_view text);
+// For what a model's server sends back, which may quote the key that it was given.
+std::string without_held_credentials(const Policy& policy, std::string text);
 
 }  // namespace clawgate

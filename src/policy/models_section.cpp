@@ -18,8 +18,17 @@ constexpr Provider kProviders[] = {
     {"openai", "https://api.openai.com", "OPENAI_API_KEY"},
     {"gemini", "https://generativelanguage.googleapis.com", "GEMINI_API_KEY"}};
 
-// People who use local servers set these variables to words such as "not-needed".
+// No provider's key is shorter.
 constexpr size_t kShortestProviderKey = 20;
+
+// For local servers, people write such words where a key must stand. As credentials, they would be
+// redacted from ordinary text.
+bool is_stand_in_key(std::string_view key) {
+  const std::string lower = replace_all(lowercase(key), "_", "-");
+  return key.size() < kShortestProviderKey &&
+         std::ranges::any_of(KnownWords{"not-", "no-key", "no-need", "lm-studio", "lmstudio", "placeholder", "anything", "whatever"},
+                             [&](std::string_view word) { return lower.contains(word); });
+}
 
 ModelUpstream read_model_upstream(const Yaml& node, const PolicyReader& reader) {
   const Fields fields(node, {"url", "key", "headers", "ca_file"});
@@ -31,7 +40,10 @@ ModelUpstream read_model_upstream(const Yaml& node, const PolicyReader& reader) 
       !address.starts_with("https://")) {
     reject(url, "the URL must start with https:// or http://");
   }
-  if (const Yaml* key = fields["key"]) upstream.key = reader.credential(*key, "key");
+  if (const Yaml* key = fields["key"]) {
+    upstream.key = reader.expanded(*key);
+    if (!is_stand_in_key(upstream.key.expose())) upstream.key = reader.credential(*key, "key");
+  }
   if (const Yaml* ca_file = fields["ca_file"]) upstream.ca_file = reader.path(*ca_file);
   return upstream;
 }

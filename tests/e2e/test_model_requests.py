@@ -153,6 +153,7 @@ def test_errors_and_rate_limits_pass_but_not_the_key_or_a_redirect(door):
     assert door.post(chat_request()).json() == {
         "error": "bad key [REDACTED by Clawgate: held_value]"
     }
+    assert PROVIDER_KEY not in door.message(text=f"You sent {PROVIDER_KEY}")["content"]
     door.upstream.answer = Answer([], {"Location": door.upstream.url}, 307)
     assert door.post(chat_request()).status_code == 502
 
@@ -214,6 +215,12 @@ def test_coding_only_flags_a_secret_unless_the_gateway_holds_it(door):
     assert door.forwarded(history_with(GITHUB_TOKEN)) == history_with(GITHUB_TOKEN)
     assert door.gateway.audit(event="history")[0]["reason"].startswith("flagged")
     assert PROVIDER_KEY not in json.dumps(door.forwarded(history_with(PROVIDER_KEY)))
+
+
+def test_a_word_that_stands_in_for_a_key_is_not_redacted(door):
+    door.serve(models={"m": {"url": door.upstream.url, "key": "not-needed"}})
+    request = chat_request(said="A test is not needed.")
+    assert door.forwarded(request) == request
 
 
 def test_the_first_user_message_is_the_task_unless_the_operator_set_one(door):

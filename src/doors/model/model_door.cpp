@@ -5,7 +5,6 @@
 #include "doors/model/reply_relay.h"
 #include "gate/history.h"
 #include "net/content_coding.h"
-#include "scan/redact.h"
 
 namespace clawgate {
 namespace {
@@ -131,7 +130,6 @@ Task<std::expected<Conversation, ModelDoor::Refusal>> ModelDoor::admit(
   co_return conversation;
 }
 
-// A server may quote the key that it was sent, above all in an error.
 Task<> ModelDoor::pass_unfiltered(HttpExchange& exchange, const ModelFormat& format,
                                   HttpClient::Reply& reply) {
   HttpHead& head = reply.head;
@@ -148,11 +146,8 @@ Task<> ModelDoor::pass_unfiltered(HttpExchange& exchange, const ModelFormat& for
     co_return co_await respond_with_model_error(exchange, format, 502, body.error().message);
   head.headers.erase("Content-Encoding");
   const auto policy = gate_.state().policy.get();
-  const auto without_keys = [&](std::string_view text) {
-    return redacted(text, detect(text, {}, *policy->credential_index));
-  };
-  for (auto& field : head.headers.fields) field.value = without_keys(field.value);
-  co_await exchange.respond(head.status, std::move(head.headers), without_keys(*body));
+  for (auto& field : head.headers.fields) field.value = without_held_credentials(*policy, field.value);
+  co_await exchange.respond(head.status, std::move(head.headers), without_held_credentials(*policy, std::move(*body)));
 }
 
 }  // namespace clawgate

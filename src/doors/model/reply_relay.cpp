@@ -1,6 +1,7 @@
 #include "doors/model/reply_relay.h"
 
 #include "base/text.h"
+#include "gate/history.h"
 #include "gate/second_opinion.h"
 #include "net/content_coding.h"
 
@@ -58,7 +59,7 @@ Task<> ReplyRelay::run() {
     if (client_left_.requested()) co_return;
     co_await decide_calls();
     if (filter_.is_finished()) break;
-    std::string output = filter_.take_output();
+    std::string output = take_output();
     if (output.empty() && filter_.is_holding() && now() - last_sent_ >= kKeepAliveWhileHolding) {
       output = filter_.keep_alive();
     }
@@ -70,7 +71,7 @@ Task<> ReplyRelay::run() {
   }
   if (!trim(filter_.prose()).empty()) co_await judge_prose();
   co_await conversation_.remember_reply(gate_.state(), filter_.reply_id(), removed_calls_);
-  co_await send_last(filter_.take_output());
+  co_await send_last(take_output());
 }
 
 Task<> ReplyRelay::read_next_part() {
@@ -131,12 +132,16 @@ Task<Decision> ReplyRelay::patiently(Task<Decision> work) {
   spawn(decide_into(std::move(work), &decision, &decided));
   // Text before a call need not wait for it, unless a guard has yet to read the text.
   if (!decision && filter_.is_stream() && prose_handling(*policy_) != ReplyFilter::Prose::hold) {
-    co_await send(filter_.take_output());
+    co_await send(take_output());
   }
   while (!decision) {
     if (!co_await decided.wait(kKeepAliveWhileDeciding)) co_await send(filter_.keep_alive());
   }
   co_return std::move(*decision);
+}
+
+std::string ReplyRelay::take_output() {
+  return without_held_credentials(*policy_, filter_.take_output());
 }
 
 Task<bool> ReplyRelay::send(std::string_view bytes) {

@@ -23,6 +23,7 @@ class ReplyRelay {
   Task<> judge_prose();
   // Keeps the client's connection alive for as long as the work takes.
   Task<Decision> patiently(Task<Decision> work);
+  std::string take_output();
   Task<bool> send(std::string_view bytes);
   Task<> send_last(std::string bytes);
 

@@ -25,6 +25,7 @@ constexpr HostBlock kHostBlocks[] = {
     {"<state_snapshot>", "</state_snapshot>"},
     {"<tool_response>", "</tool_response>"},
     {"--- Content from referenced files ---", ""},
+    {"\n\nRuntime: agent=", ""},
     {"This session is being continued from a previous conversation", ""},
     {"Another language model started to solve this problem", ""}};
 
