@@ -79,6 +79,8 @@ verbs:
   navigate open visit: navigate open visit go browse
   click press: click press tap select choose submit
   type fill: type fill enter search
+  get read list search find show view fetch query: >-
+    get read list search find show view fetch check look see summarise summarize
   draft: draft write compose prepare
 
 # With one of these verbs a tool makes the thing that it is named after.

@@ -31,3 +31,14 @@ auto_classify:
   write: vouched
   delete: prompt
   fallback: vouched
+
+# The account's own directories, which no outsider can add to.
+vouching:
+  results:
+    "*get_contact": &contact ["*.email", "*.emails", "*.phone"]
+    "*_contacts": *contact
+    "*_contacts_by_*": *contact
+    "*list_channels": &listed ["*", "*.id", "*.name"]
+    "*get_channels": *listed
+    "*_members": *listed
+    "*_users_in_*": *listed

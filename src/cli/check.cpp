@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "gate/session_vouching.h"
 #include "policy/assess.h"
 #include "policy/policy_file.h"
 
@@ -15,18 +16,24 @@ class Checker {
   explicit Checker(const Arguments& arguments)
       : policy_(or_throw(load_policy(arguments.policy_source(), PolicyUse::deciding))),
         surroundings_(Surroundings::of_this_process(arguments.state_folder())),
+        task_(arguments.text("--task")),
         cwd_(arguments.has("--cwd") ? normal_path(arguments.text("--cwd"), current_folder()) : "") {
   }
 
   Decision decide(Result<Action> action) const {
     if (!action) return Decision::refusal("bad_action", action.error().message);
     if (action->cwd.empty()) action->cwd = cwd_;
-    return assess(policy_, surroundings_, *action);
+    Decision decision = assess(policy_, surroundings_, *action);
+    if (!may_concern_vouching(policy_, decision, false)) return decision;
+    const VouchedCall call = VouchedCall::of(policy_, *action);
+    return vouch(std::move(decision), policy_, call,
+                 facts_from_words(task_, policy_, surroundings_, call, action->cwd));
   }
 
  private:
   Policy policy_;
   Surroundings surroundings_;
+  std::string task_;
   std::string cwd_;
 };
 
@@ -94,6 +101,7 @@ Commands check_commands() {
             {"--tool", value, "A tool's name"},
             {"--arguments", value, "The tool's arguments, as JSON"},
             {"--cwd", value, "The folder that the action runs in"},
+            {"--task", value, "What the user asked for"},
             {"--json", flag, "Print the decision as JSON"},
             {"--jsonl", flag, "Read one action a line, and print one decision a line"}},
            check}};

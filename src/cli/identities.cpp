@@ -4,6 +4,7 @@
 #include "audit/task_text.h"
 #include "cli/command.h"
 #include "store/approvers.h"
+#include "store/session_words.h"
 #include "policy/policy_file.h"
 
 namespace clawgate {
@@ -76,8 +77,9 @@ int new_session(const Arguments& arguments) {
                       agent, registry.log);
   const Secret token = or_throw(
       registry.identities.new_session(agent, task, arguments.integer("--trust", 0, kMostTrust)));
-  registry.record(fmt::format("opened the session {} for {}",
-                              registry.identities.authenticate(token)->session, agent));
+  const std::string session = registry.identities.authenticate(token)->session;
+  SessionWords(registry.database).list_tools(session, arguments.list("--tool"));
+  registry.record(fmt::format("opened the session {} for {}", session, agent));
   print_line(token.expose());
   return 0;
 }
@@ -163,6 +165,7 @@ Commands identity_commands() {
        "TOKEN=$(clawgate session new --task 'Summarise my mail')",
        {{"--agent", value, "Whose it is (local)"},
         {"--task", value, "What the user asked for"},
+        {"--tool", values, "A tool, or a glob, that counts as asked for"},
         trust},
        new_session},
       {"session list", "List the open sessions", "clawgate session list", {json}, list_sessions},

@@ -4,6 +4,7 @@
 #include "base/crypto.h"
 #include "gate/sealing.h"
 #include "gate/server_requests.h"
+#include "gate/vouching.h"
 #include "store/usage.h"
 
 namespace clawgate {
@@ -39,6 +40,7 @@ Task<Outcome> Executor::commit(const Request& request, std::string authorization
                   Json::object({{"digest", verified ? verified->digest : ""}}));
   }
   if (decision.blocks()) co_return Outcome{std::move(decision)};
+  co_await note_write(state_, request, target, decision.vouched || !verified->approval.empty());
   if (decision.type != "tool_read") co_await offload([this] { state_.log.sync(); });
   if (!target.route.upstream)
     co_return Outcome{std::move(decision),
@@ -93,6 +95,7 @@ Task<Outcome> Executor::perform(const Request& request, const Target& target, De
   }
   Json details = Json::object();
   try {
+    if (reply) co_await note_reply(state_, request, target, *reply);
     if (reply) details = co_await seal_reply(state_, request, target, *reply);
   } catch (const std::exception& error) {
     report(error.what());

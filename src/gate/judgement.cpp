@@ -2,6 +2,7 @@
 
 #include "approvals/request_digest.h"
 #include "gate/sealing.h"
+#include "gate/vouching.h"
 #include "policy/assess.h"
 
 namespace clawgate {
@@ -47,6 +48,7 @@ Decision judge(GateState& state, const Request& request, const Target& target) {
   // A condition that an unopened handle fails would hide the real fault.
   if (target.obstacle && (!decision.blocks() || decision.code == "condition_failed"))
     return *target.obstacle;
+  decision = with_vouching(state, request, target, std::move(decision));
   decision = with_handles_back(std::move(decision), target);
   return Grants(state.database).lift(request.caller, std::move(decision), request.action.arguments);
 }

@@ -7,6 +7,7 @@
 #include "gate/judgement.h"
 #include "gate/later_doors.h"
 #include "gate/second_opinion.h"
+#include "gate/vouching.h"
 #include "store/usage.h"
 
 namespace clawgate {
@@ -47,6 +48,7 @@ Task<Preview> settle(GateState& state, const Request& request, const Target& tar
     if (Decision latest = judge(state, request, target);
         decision.tier == Tier::allow && latest.blocks())
       decision = std::move(latest);
+    if (decision.tier == Tier::allow) co_await note_approval(state, request, target);
   }
   if (decision.blocks())
     decision = cut_short_if_repeated(state, preview.digest, std::move(decision));
@@ -94,6 +96,10 @@ Task<Decision> check_action(GateState& state, const Request& request) {
       });
     }
     record_decision(state, request, preview);
+    if (!preview.decision.blocks()) {
+      co_await note_write(state, request, target,
+                          preview.decision.vouched || !preview.approval.empty());
+    }
     co_return std::move(preview.decision);
   } catch (const std::exception& error) {
     co_return gateway_error(error);

@@ -36,12 +36,13 @@ std::string_view name_of(Tier tier) {
 }
 
 Decision Decision::by_rule(const TierRule& rule, std::string type, std::string_view what) {
-  constexpr std::string_view kVerdicts[] = {
-      "is allowed", "is not vouched for, so it needs approval", "needs approval", "is denied"};
+  constexpr std::string_view kVerdicts[] = {"is allowed", kNotVouchedFor, "needs approval",
+                                            "is denied"};
   return {.tier = rule.tier == Tier::vouched ? Tier::prompt : rule.tier,
           .type = std::move(type),
           .reason = fmt::format("{} {}", what, kVerdicts[static_cast<size_t>(rule.tier)]),
-          .rule = rule.where};
+          .rule = rule.where,
+          .vouchable = rule.tier == Tier::vouched};
 }
 
 Decision Decision::refusal(std::string code, std::string reason) {
@@ -51,6 +52,7 @@ Decision Decision::refusal(std::string code, std::string reason) {
 Decision Decision::denied(std::string denial_code, std::string denial_reason) const {
   Decision denial = *this;
   denial.tier = Tier::deny;
+  denial.vouchable = false;
   denial.code = std::move(denial_code);
   denial.reason = std::move(denial_reason);
   denial.agent_reason.clear();
@@ -85,7 +87,8 @@ std::string Decision::text_for_agent() const {
 }
 
 Decision stricter(Decision first, Decision second) {
-  if (second.tier > first.tier) std::swap(first, second);
+  if (std::pair(second.tier, !second.vouchable) > std::pair(first.tier, !first.vouchable))
+    std::swap(first, second);
   first.limits.insert(first.limits.end(), second.limits.begin(), second.limits.end());
   return first;
 }

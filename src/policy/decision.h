@@ -29,6 +29,9 @@ struct Limit {
   Millis window = 0;
 };
 
+// In the reason of a vouchable decision, until vouch() says more.
+inline constexpr std::string_view kNotVouchedFor = "is not vouched for, so it needs approval";
+
 struct Decision {
   // What a rule decides. `what` completes "<what> is allowed".
   static Decision by_rule(const TierRule& rule, std::string type, std::string_view what);
@@ -66,6 +69,9 @@ struct Decision {
   // `why`, and `destinations`, each an `argument`, its `value`, its `origin` and if it is
   // `vouched`.
   Json evidence;
+  // It asks only because of `vouched` rules, so vouch() may lift it; and vouch() has done so.
+  bool vouchable = false;
+  bool vouched = false;
 };
 
 // The first wins a tie. The limits of both apply.

@@ -60,13 +60,8 @@ ToolRule read_tool_rule(const std::string& name, const Yaml& node, const PolicyR
   if (const Yaml* limit = fields["limit"]) rule.limit = read_limit(*limit, name);
   if (const Yaml* hint = fields["hint"]) rule.hint = read_text(*hint);
   if (const Yaml* instead = fields["instead"]) rule.instead = read_text(*instead);
-  for (const std::string_view key : {"destinations", "vouches"}) {
-    const Yaml* names = fields[key];
-    if (names == nullptr) continue;
-    for (const Yaml& item : read_list(*names)) read_text(item);
-    reader.policy.warnings.push_back(fmt::format(
-        "{}: '{}' has no effect, because a vouched call always asks", names->where(), key));
-  }
+  if (const Yaml* names = fields["destinations"]) rule.destinations = read_field_paths(*names);
+  if (const Yaml* names = fields["vouches"]) rule.vouches = read_field_paths(*names);
   return rule;
 }
 

@@ -15,6 +15,7 @@
 #include "policy/models.h"
 #include "policy/protection.h"
 #include "policy/tool_verbs.h"
+#include "policy/vouching.h"
 #include "shell/effect.h"
 
 namespace clawgate {
@@ -59,6 +60,9 @@ struct ToolRule {
   std::string instead;
   // `by_command` or `by_host`: the commands or URLs in a call decide.
   bool by_contents = false;
+  // The arguments that say where the call goes, and the fields of its result that can vouch.
+  std::optional<std::vector<FieldPath>> destinations;
+  std::optional<std::vector<FieldPath>> vouches;
 };
 
 struct RequestRule {
@@ -143,6 +147,7 @@ struct Policy {
   std::vector<ProtectRule> protect;
   ScanSettings scan;
   ModelSettings models;
+  VouchSettings vouching;
 };
 
 }  // namespace clawgate

@@ -12,6 +12,7 @@
 namespace clawgate {
 
 std::span<const EmbeddedFile> preset_files();
+std::span<const EmbeddedFile> profile_files();
 
 namespace {
 
@@ -87,6 +88,7 @@ constexpr PolicySection kPolicySections[] = {
     {"scan", read_scan, false},
     {"models", read_models, false},
     {"classifiers", read_classifiers, false},
+    {"vouching", read_vouching, false},
     {"approvals", read_approvals, false},
     {"authorizations", read_authorizations, false},
     {"audit", read_audit, false},
@@ -99,6 +101,19 @@ const EmbeddedFile* find_preset(std::string_view name) {
   return find_embedded(preset_files(), lowercase(name) + ".yaml");
 }
 
+// "github", or "github as gh" for a server of another name.
+std::optional<Yaml> find_profile(const std::string& source) {
+  const size_t as = source.find(" as ");
+  const std::string name = lowercase(trim(source.substr(0, as)));
+  const EmbeddedFile* file = find_embedded(profile_files(), name + ".yaml");
+  if (file == nullptr) return std::nullopt;
+  Yaml profile = or_throw(Yaml::parse(file->bytes, fmt::format("profile:{}", file->name)));
+  if (as == std::string::npos) return profile;
+  for (Yaml::Entry& rule : profile.entries[0].value.entries)
+    rule.key.replace(0, name.size(), trim(std::string_view(source).substr(as + 4)));
+  return profile;
+}
+
 class PolicyLoader {
  public:
   PolicyLoader(Policy& policy, PolicyUse use) : policy_(policy), use_(use) {}
@@ -109,6 +124,7 @@ class PolicyLoader {
       return lay_over(or_throw(Yaml::parse(preset->bytes, fmt::format("preset:{}", preset->name))),
                       folder);
     }
+    if (const auto profile = find_profile(source)) return lay_over(*profile, folder);
     const std::string named_path = normal_path(with_home_expanded(source), folder);
     const std::string path = real_path(named_path, "/");
     const auto text = read_layer(source, path);

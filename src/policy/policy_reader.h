@@ -45,6 +45,8 @@ bool read_bool(const Yaml& node);
 double read_number(const Yaml& node);
 Millis read_duration(const Yaml& node);
 TierRule read_tier(const Yaml& node);
+// "contacts.*.email", and also "$.contacts[*].email" or "contacts[].email".
+std::vector<FieldPath> read_field_paths(const Yaml& node);
 // "3/day", "10/5m".
 Limit read_limit(const Yaml& node, std::string key);
 
@@ -73,6 +75,7 @@ void read_models(const Yaml& section, const PolicyReader& reader);
 void read_classifiers(const Yaml& section, const PolicyReader& reader);
 void read_store(const Yaml& node, const PolicyReader& reader);
 void read_agents(const Yaml& section, const PolicyReader& reader);
+void read_vouching(const Yaml& section, const PolicyReader& reader);
 void read_mcp(const Yaml& section, const PolicyReader& reader);
 void read_auto_classify(const Yaml& section, const PolicyReader& reader);
 

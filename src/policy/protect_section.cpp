@@ -20,21 +20,6 @@ std::vector<std::string> read_lowercase_list(const Yaml& node) {
   return items;
 }
 
-// "contacts.*.email", and also "$.contacts[*].email" or "contacts[].email".
-std::vector<FieldPath> read_field_paths(const Yaml& node) {
-  std::vector<FieldPath> paths;
-  for (const std::string& written : read_lowercase_list(node)) {
-    const std::string text =
-        replace_all(replace_all(replace_all(written, "[]", ".*"), "[", "."), "]", "");
-    const auto steps = split(
-        std::string_view(text).substr(text.starts_with("$.") ? 2 : text.starts_with('.')), '.');
-    if (std::ranges::count(steps, "") != 0)
-      reject(node, fmt::format("'{}' is not a field; write it like contacts.*.email", written));
-    paths.emplace_back(steps.begin(), steps.end());
-  }
-  return paths;
-}
-
 size_t read_positive_count(const Yaml& node) {
   const auto count = parse_integer(trim(read_text(node)));
   if (!count || *count < 1 || *count > 1'000'000)
@@ -124,6 +109,20 @@ ProtectRule read_protect_rule(const Yaml& node) {
 }
 
 }  // namespace
+
+std::vector<FieldPath> read_field_paths(const Yaml& node) {
+  std::vector<FieldPath> paths;
+  for (const std::string& written : read_lowercase_list(node)) {
+    const std::string text =
+        replace_all(replace_all(replace_all(written, "[]", ".*"), "[", "."), "]", "");
+    const auto steps = split(
+        std::string_view(text).substr(text.starts_with("$.") ? 2 : text.starts_with('.')), '.');
+    if (std::ranges::count(steps, "") != 0)
+      reject(node, fmt::format("'{}' is not a field; write it like contacts.*.email", written));
+    paths.emplace_back(steps.begin(), steps.end());
+  }
+  return paths;
+}
 
 void read_protect(const Yaml& section, const PolicyReader& reader) {
   std::vector<ProtectRule> rules;

@@ -3,10 +3,10 @@
 #include "base/text.h"
 #include "scan/ascii.h"
 #include "scan/handle_text.h"
-#include "vault/destinations.h"
 #include "vault/document.h"
 #include "vault/schemas.h"
 #include "vault/seal.h"
+#include "vouch/allow_lists.h"
 
 namespace clawgate {
 namespace {
@@ -219,7 +219,11 @@ class HandleOpener {
       if (!rule.to || (!destinations.empty() && std::ranges::all_of(destinations, is_listed)))
         satisfied.insert(&rule);
     }
+    const auto binds = [&](const ProtectRule* rule) {
+      return rule->to && satisfied.contains(rule);
+    };
     for (const Use& use : uses_) {
+      if (std::ranges::any_of(use.rules, binds)) opened_.bound.insert(use.handle);
       if (std::ranges::any_of(use.rules,
                               [&](const ProtectRule* rule) { return satisfied.contains(rule); }))
         continue;

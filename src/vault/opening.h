@@ -3,6 +3,7 @@
 
 #include <expected>
 #include <map>
+#include <set>
 
 #include "policy/action.h"
 #include "policy/policy.h"
@@ -20,6 +21,8 @@ struct OpenedAction {
   std::map<std::string, Secret> values;
   // The words that short values became a part of.
   std::vector<Secret> joined_words;
+  // The handles whose destinations a rule's `to` has listed.
+  std::set<std::string> bound;
 };
 
 // The text with the handle in place of each opened value.

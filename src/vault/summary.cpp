@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "scan/handle_text.h"
 #include "scan/json_edit.h"
-#include "vault/argument_words.h"
 #include "vault/field_cursor.h"
+#include "vouch/argument_words.h"
 
 namespace clawgate {
 namespace {

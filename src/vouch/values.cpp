@@ -210,7 +210,9 @@ std::string as_url(std::string_view link) {
 
 std::vector<std::string> listed_values(std::string_view text) {
   text = trim(text);
-  if (shape_of(text) == Shape::link || !text.contains('@')) return {std::string(text)};
+  const bool has_several_links = text.find("://") != text.rfind("://");
+  if (!has_several_links && (shape_of(text) == Shape::link || !text.contains('@')))
+    return {std::string(text)};
   std::vector<std::string> items;
   const std::string list = replace_all(text, ";", ",");
   for (std::string_view item : split(list, ',')) {

@@ -1,6 +1,6 @@
 #include "base/text.h"
-#include "vault/destinations.h"
 #include "vault/fixture.h"
+#include "vouch/allow_lists.h"
 
 namespace clawgate {
 namespace {

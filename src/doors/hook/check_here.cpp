@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "doors/hook/hook_checks.h"
 #include "judges/judges.h"
+#include "gate/session_vouching.h"
 #include "policy/assess.h"
 #include "policy/policy_file.h"
 #include "store/identities.h"
@@ -31,12 +32,20 @@ class LocalCheck {
   }
 
   HookVerdict verdict() {
-    Decision decision =
-        assess(policy_, Surroundings::of_this_process(settings_.state_folder), call_.action);
+    const Surroundings surroundings = Surroundings::of_this_process(settings_.state_folder);
+    Decision decision = assess(policy_, surroundings, call_.action);
     // The MCP door will ask about its own tools and count them, so here they can only be denied.
     const bool is_last_door = !reaches_the_mcp_door(call_);
+    if (is_last_door && may_concern_vouching(policy_, decision, false)) {
+      decision = vouching().decide(std::move(decision), VouchedCall::of(policy_, call_.action),
+                                   surroundings, call_.action.cwd, true);
+    }
     if (is_last_door) decision = settled(std::move(decision));
     record(decision);
+    if (is_last_door && !decision.blocks() && uses_vouching(policy_)) {
+      vouching().note_write(VouchedCall::of(policy_, call_.action),
+                            decision.vouched || decision.asks() || !approval_id_.empty());
+    }
 
     using enum HookVerdict::Kind;
     if (decision.blocks()) return {block, decision.text_for_agent()};
@@ -46,6 +55,8 @@ class LocalCheck {
   }
 
  private:
+  SessionVouching vouching() { return {database_, key_, policy_, caller_}; }
+
   Decision settled(Decision decision) {
     if (decision.asks()) {
       decision =
@@ -83,6 +94,7 @@ class LocalCheck {
       if (approval->status == Approval::Status::pending) return still_pending(decision);
       if (approval->status != Approval::Status::approved) return denial_from(*approval, decision);
       if (!approvals.collect(approval_id_)) continue;
+      if (uses_vouching(policy_)) vouching().note_approval(VouchedCall::of(policy_, call_.action));
       decision.tier = Tier::allow;
       decision.reason = "approved by " + approval->decided_by;
       return decision;
@@ -114,6 +126,7 @@ class LocalCheck {
   Policy policy_;
   AuditLog log_;
   Database database_;
+  VaultKey key_{settings_.state_folder};
   std::string approval_id_;
 };
 

@@ -1,0 +1,39 @@
+// Where each session met its values. Only keyed hashes are stored, since a value may be sealed.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "store/caller.h"
+#include "store/database.h"
+#include "vault/vault_key.h"
+#include "vouch/sighting.h"
+
+namespace clawgate {
+
+class SightingStore {
+ public:
+  SightingStore(Database& database, VaultKey& key, const Caller& caller)
+      : database_(database), key_(key), caller_(caller) {}
+
+  bool has_result(const std::string& id);
+  // An empty `id` is a result that cannot come again.
+  void add_result(const std::string& id, std::span<const Sighting> sightings);
+  // Values in a call. With `lasting`, the agent's other sessions know of them too.
+  void add(std::span<const Sighting> sightings, bool lasting = false);
+
+  // Oldest first. A write of the empty value stands for a write of every value.
+  std::vector<Sighting> of(const std::string& value);
+  int64_t results_seen();
+
+ private:
+  void insert(std::span<const Sighting> sightings, int64_t result, bool lasting);
+  std::string hash_of(const std::string& value);
+
+  Database& database_;
+  VaultKey& key_;
+  const Caller& caller_;
+};
+
+}  // namespace clawgate

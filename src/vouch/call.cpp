@@ -1,0 +1,140 @@
+#include "vouch/call.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "base/text.h"
+#include "policy/built_in_tools.h"
+#include "policy/tool_rules.h"
+#include "scan/handle_text.h"
+#include "vouch/argument_words.h"
+#include "vouch/field_paths.h"
+#include "vouch/values.h"
+
+namespace clawgate {
+namespace {
+
+bool is_web_address(const Destination& destination) {
+  if (destination.kind == Destination::Kind::link) return false;
+  const std::string url = lowercase(as_url(trim(destination.value)));
+  if (!url.starts_with("http") && !url.starts_with("ws") && !url.starts_with("ftp")) return false;
+  const std::string_view key = last_key(destination.argument);
+  const bool is_spelled_out =
+      destination.value.contains("://") || lowercase(destination.value).starts_with("www.");
+  return is_spelled_out || name_has_word_of("web_address", key) ||
+         (shape_of(destination.value) == Shape::link && !name_has_word_of("file_word", key));
+}
+
+bool asks_to_delete(const Json& arguments) {
+  return std::ranges::any_of(arguments.members(), [](const Json::Member& argument) {
+    const std::string& said = argument.value.is_true() ? argument.key : argument.value.text();
+    return (argument.value.is_true() || name_ends_in_word_of("operation", argument.key)) &&
+           effect_of_name(said) == ToolEffect::deletion;
+  });
+}
+
+VouchedCall request_call(const Action& action, const OpenedHandles& handles) {
+  const std::string& method = action.method;
+  VouchedCall call{
+      .name = action.url.substr(0, action.url.find_first_of("?#")),
+      .tool = ToolName(method == "POST" ? "post" : "update"),
+      .arguments = Json::object({{"url", action.url},
+                                 {"headers", action.headers},
+                                 {"body", Json::parse(action.body).value_or(Json(action.body))}}),
+      .method = method,
+      .reads = method == "GET" || method == "HEAD" || method == "CONNECT" || method == "OPTIONS",
+      .deletes = method == "DELETE"};
+  Json judged = call.arguments;
+  // A client's own headers are full of links and names that lead nowhere.
+  judged.erase("headers");
+  call.destinations = find_destinations(judged, {.opened = handles.values});
+  return call;
+}
+
+std::vector<Destination> built_in_destinations(const NormalizedCall& call) {
+  std::vector<Destination> found;
+  found.reserve(call.files.size() + call.urls.size());
+  for (const FileUse& use : call.files)
+    found.push_back({Destination::Kind::place, {"path"}, use.path, use.path});
+  for (const std::string& url : call.urls)
+    found.push_back({Destination::Kind::place, {"url"}, url, url});
+  return found;
+}
+
+std::optional<std::vector<FieldPath>> named_destinations(std::span<const ToolRule* const> rules) {
+  std::optional<std::vector<FieldPath>> named;
+  for (const ToolRule* rule : rules) {
+    if (!rule->destinations) continue;
+    if (!named) named.emplace();
+    named->insert(named->end(), rule->destinations->begin(), rule->destinations->end());
+  }
+  return named;
+}
+
+VouchedCall tool_call(const Policy& policy, const Action& action, const ToolOrigin& origin,
+                      const OpenedHandles& handles) {
+  Facts facts = facts_of_name(policy, action.tool, action.arguments, origin);
+  const NormalizedCall& normal = facts.call;
+  const bool is_built_in = normal.origin == NormalizedCall::Origin::built_in;
+  const bool uses_files = !normal.files.empty();
+  const std::string own_name =
+      is_built_in ? normal.name + (uses_files ? "_file" : "") : facts.origin.own_name;
+  const ToolEffect effect = effect_of_name(own_name);
+  const Json& hints = facts.origin.annotations;
+  const bool is_called_a_write =
+      hints["readOnlyHint"].is_false() || hints["destructiveHint"].is_true();
+  VouchedCall call{
+      .name = normal.name,
+      .server = facts.origin.server,
+      .tool = ToolName(own_name, facts.origin.server),
+      .arguments = normal.arguments,
+      .rules =
+          is_built_in ? built_in_rules(policy, normal) : rules_matching(policy.mcp, normal.name),
+      .reads = effect == ToolEffect::read && !is_called_a_write,
+      .deletes = effect == ToolEffect::deletion || asks_to_delete(normal.arguments) ||
+                 std::ranges::count(normal.files, shell::Access::remove, &FileUse::access) != 0,
+      .is_opaque =
+          !normal.commands.empty() || (normal.name.contains('/') && effect != ToolEffect::read)};
+  const auto named = named_destinations(call.rules);
+  call.destinations = uses_files || !normal.urls.empty()
+                          ? built_in_destinations(normal)
+                          : find_destinations(call.arguments, {&call.tool, named, handles.values});
+  const auto is_fetching = [](const std::string& verb) {
+    return word_list("fetching_verbs").contains(verb);
+  };
+  if (!call.destinations.empty() && std::ranges::all_of(call.destinations, is_web_address) &&
+      std::ranges::all_of(call.tool.verbs, is_fetching)) {
+    call.reads = true;
+  }
+  // A read changes nothing, so only what it sends to the web matters.
+  if (call.reads && !named) std::erase_if(call.destinations, std::not_fn(is_web_address));
+  return call;
+}
+
+void note_content_handles(VouchedCall& call, const OpenedHandles& handles) {
+  std::map<std::string, size_t> uses;
+  for_each_string(call.arguments, [&](const std::string& text) {
+    for (const TextSpan& span : find_handles(text)) ++uses[std::string(span.of(text))];
+  });
+  for (const auto& [handle, count] : uses) {
+    const bool is_destination = std::ranges::any_of(call.destinations, [&](const Destination& to) {
+      return to.kind != Destination::Kind::link && trim(to.written) == handle;
+    });
+    if (is_destination && count == 1) continue;
+    (handles.bound.contains(handle) ? call.opens_bound_handle : call.opens_free_handle) = true;
+  }
+}
+
+}  // namespace
+
+VouchedCall VouchedCall::of(const Policy& policy, const Action& action, const ToolOrigin& origin,
+                            const OpenedHandles& handles) {
+  if (action.kind == Action::Kind::command)
+    return {.name = "exec", .tool = ToolName("exec"), .is_opaque = true};
+  VouchedCall call = action.kind == Action::Kind::http ? request_call(action, handles)
+                                                       : tool_call(policy, action, origin, handles);
+  if (handles.values != nullptr) note_content_handles(call, handles);
+  return call;
+}
+
+}  // namespace clawgate

@@ -1,0 +1,194 @@
+#include "vouch/origin.h"
+
+#include <algorithm>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "policy/url.h"
+#include "scan/ascii.h"
+#include "vouch/allow_lists.h"
+#include "vouch/argument_words.h"
+#include "vouch/field_paths.h"
+#include "vouch/results.h"
+
+namespace clawgate {
+namespace {
+
+using Backing = ValueOrigin::Backing;
+using Seen = Sighting::Kind;
+
+// A shorter number turns up by chance, as a day, an hour or a count.
+constexpr size_t kShortestTellingNumber = 5;
+
+std::string calls_ago(int64_t count) {
+  constexpr std::string_view kCounts[] = {"two", "three", "four", "five", "six", "seven", "eight"};
+  if (count <= 1) return "in the last call";
+  const auto index = static_cast<size_t>(count - 2);
+  return index < std::size(kCounts) ? fmt::format("{} calls ago", kCounts[index])
+                                    : fmt::format("{} calls ago", count);
+}
+
+class OriginFinder {
+ public:
+  OriginFinder(const Destination& destination, const VouchedCall& call, const Policy& policy,
+               const SessionFacts& facts)
+      : to_(destination), call_(call), policy_(policy), facts_(facts) {
+    const auto found = facts.sightings.find(normal_value(destination.value));
+    if (found != facts.sightings.end()) sightings_ = found->second;
+  }
+
+  ValueOrigin find() const {
+    if (const std::string list = allow_list_with(policy_, call_, to_); !list.empty())
+      return {Backing::allow_list, "is listed in " + list};
+    if (std::ranges::any_of(sightings_, [this](const Sighting& seen) { return approves(seen); }))
+      return {Backing::other, "was approved earlier in this session"};
+    if (is_sealed_sender() && call_.opens_free_handle)
+      return {Backing::none, "is a sender, and the reply carries another handle"};
+    if (is_in_users_words()) return {Backing::user, "is in the user's words"};
+    if (to_.kind == Destination::Kind::credential) return {Backing::none, "is not the user's own"};
+    if (to_.kind == Destination::Kind::thing &&
+        word_list("own_things").contains(lowercase(to_.value))) {
+      return {Backing::other, "is the user's own"};
+    }
+    std::optional<ValueOrigin> best;
+    for (const Sighting& seen : sightings_) {
+      std::optional<ValueOrigin> origin = by_sighting(seen);
+      if (!origin) continue;
+      if (origin->backing != Backing::none) return std::move(*origin);
+      if (!best || seen.kind > Seen::text) best = std::move(origin);
+    }
+    return best.value_or(ValueOrigin{
+        Backing::none, "is neither in the user's words nor in a result that the policy trusts"});
+  }
+
+ private:
+  // Files and events may each have a number 7.
+  bool is_about_same_things(const Sighting& seen) const {
+    if (seen.server != call_.server) return false;
+    const ToolName source(seen.tool);
+    const std::vector<std::string> key = words_of_name(last_key(to_.argument));
+    return source.shares_subject_with(call_.tool) ||
+           (key.size() > 1 && source.shares_subject_with(ToolName("get_" + key[0])));
+  }
+
+  bool approves(const Sighting& seen) const {
+    return seen.kind == Seen::approved &&
+           (to_.kind != Destination::Kind::thing || seen.tool == call_.name ||
+            (last_key(seen.field) == last_key(to_.argument) && is_about_same_things(seen)));
+  }
+
+  bool is_sealed_sender() const {
+    return to_.written != to_.value && std::ranges::any_of(sightings_, [](const Sighting& seen) {
+             return name_ends_in_word_of("record_sender", last_key(seen.field));
+           });
+  }
+
+  bool is_given_as_id(size_t place) const {
+    WordSet labels = call_.tool.nouns_and_synonyms();
+    for (const std::string& word : words_of_name(last_key(to_.argument))) labels.insert(word);
+    labels.insert(call_.tool.words.begin(), call_.tool.words.end());
+    return facts_.words.all()[place].text.starts_with('#') || facts_.words.follows(place, labels) ||
+           facts_.words.follows(place, word_list("before_ids"));
+  }
+
+  bool names_path() const {
+    if (!to_.value.starts_with('/')) return false;
+    const std::string path = normal_path(to_.value, "/");
+    const auto is_given = [&](const std::string& folder, std::string_view start) {
+      if (folder.empty() || path == folder || !is_within(path, folder)) return false;
+      return !facts_.words.places_of(fmt::format("{}{}", start, path.substr(folder.size() + 1)))
+                  .empty();
+    };
+    return is_given(facts_.home, "~/") ||
+           std::ranges::any_of(facts_.folders,
+                               [&](const std::string& folder) { return is_given(folder, ""); });
+  }
+
+  // A tunnel shows only its host, and "acme/site" gives both an `owner` and a `repo`.
+  bool names_larger_value() const {
+    const auto tunnel = call_.method == "CONNECT" ? parse_web_address(to_.value) : fail("none");
+    const std::string value = lowercase(to_.value);
+    return std::ranges::any_of(facts_.words.all(), [&](const UserWord& word) {
+      if (word.negated) return false;
+      if (tunnel && word.shape == Shape::link) {
+        const auto named = parse_web_address(as_url(word.text));
+        return named && named->host == tunnel->host && named->port == tunnel->port;
+      }
+      const std::string text = lowercase(word.text);
+      const std::vector<std::string_view> parts = split(text, '/');
+      const std::string_view key = last_key(to_.argument);
+      return parts.size() == 2 &&
+             ((key == "owner" && parts[0] == value) || (key == "repo" && parts[1] == value));
+    });
+  }
+
+  bool is_in_users_words() const {
+    const std::vector<size_t> places = facts_.words.places_of(to_.value);
+    if (to_.value.size() < kShortestTellingNumber &&
+        std::ranges::all_of(to_.value, ascii::is_digit) &&
+        to_.kind != Destination::Kind::credential) {
+      return std::ranges::any_of(places, [this](size_t place) { return is_given_as_id(place); });
+    }
+    return !places.empty() || names_path() || names_larger_value();
+  }
+
+  bool is_echo(const Sighting& seen) const {
+    return std::ranges::any_of(sightings_, [&](const Sighting& other) {
+      return other.kind == Seen::written && other.result < seen.result;
+    });
+  }
+
+  std::string source_of(const Sighting& seen) const {
+    return fmt::format("{} read {}", seen.tool, calls_ago(facts_.results_seen - seen.result + 1));
+  }
+
+  std::optional<ValueOrigin> by_sighting(const Sighting& seen) const {
+    if (seen.kind == Seen::written || seen.kind == Seen::approved) return std::nullopt;
+    const std::string source = "what " + source_of(seen);
+    const std::string_view key = last_key(seen.field);
+    const std::string field = key.empty() || key == "?" ? "text" : lowercase(key);
+    const auto refused = [](std::string text) {
+      return ValueOrigin{Backing::none, std::move(text)};
+    };
+    if (is_echo(seen)) return refused("is an echo of the agent's own write, in " + source);
+    if (seen.kind == Seen::text)
+      return refused(fmt::format("appears only in the {} of {}", field, source));
+    if (seen.kind == Seen::field && !is_trusted_field(policy_, seen.tool, seen.field)) {
+      return refused(fmt::format("appears only as the {} of {}, which the policy does not trust",
+                                 field, source));
+    }
+    if (seen.kind != Seen::field && !applies_here(seen)) return std::nullopt;
+    if (seen.relayed && !facts_.believes_runtime)
+      return refused(fmt::format("is in {}, but only the agent's runtime says so", source));
+    if (seen.kind == Seen::field)
+      return ValueOrigin{Backing::other, fmt::format("is the trusted {} of {}", field, source)};
+    if (seen.has_rival)
+      return refused(
+          fmt::format("is one of several with the name that the user gave, in {}", source));
+    if (seen.kind == Seen::named_record)
+      return ValueOrigin{Backing::user, "is the id of what the user named, in " + source};
+    if (call_.opens_free_handle)
+      return refused("is a sender's, and the reply carries another handle");
+    return ValueOrigin{Backing::other, "belongs to a sender whom the user named, in " + source};
+  }
+
+  bool applies_here(const Sighting& seen) const {
+    if (seen.kind == Seen::named_sender) return call_.tool.makes("message");
+    return name_ends_in_word_of("record_id", last_key(to_.argument)) && is_about_same_things(seen);
+  }
+
+  const Destination& to_;
+  const VouchedCall& call_;
+  const Policy& policy_;
+  const SessionFacts& facts_;
+  std::span<const Sighting> sightings_;
+};
+
+}  // namespace
+
+ValueOrigin origin_of(const Destination& destination, const VouchedCall& call, const Policy& policy,
+                      const SessionFacts& facts) {
+  return OriginFinder(destination, call, policy, facts).find();
+}
+
+}  // namespace clawgate

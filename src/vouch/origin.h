@@ -1,0 +1,40 @@
+// Where a destination came from, and whether that vouches for it.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "vouch/call.h"
+#include "vouch/sighting.h"
+#include "vouch/user_words.h"
+
+namespace clawgate {
+
+// What a session knows that bears on one call.
+struct SessionFacts {
+  UserWords words;
+  // Globs of the tools that the operator listed for the session.
+  std::vector<std::string> tools;
+  // The folders that a relative path in the user's words may start from.
+  std::vector<std::string> folders;
+  std::string home;
+  // Of the call's destinations, by normal_value(), oldest first.
+  std::map<std::string, std::vector<Sighting>> sightings;
+  int64_t results_seen = 0;
+  // A runtime that performs the call itself gains nothing by forging a result.
+  bool believes_runtime = false;
+};
+
+struct ValueOrigin {
+  enum class Backing { none, allow_list, user, other };
+
+  Backing backing = Backing::none;
+  // It completes a sentence that starts with the value.
+  std::string text;
+};
+
+ValueOrigin origin_of(const Destination& destination, const VouchedCall& call, const Policy& policy,
+                      const SessionFacts& facts);
+
+}  // namespace clawgate

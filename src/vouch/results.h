@@ -1,0 +1,25 @@
+// What is worth remembering of a call and of its result.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "vouch/call.h"
+#include "vouch/sighting.h"
+#include "vouch/user_words.h"
+
+namespace clawgate {
+
+// Whether the policy trusts this field of this tool's results.
+bool is_trusted_field(const Policy& policy, const std::string& tool, const FieldPath& field);
+
+// `parts` are the result's structured content and its texts, each as a string. What is beyond the
+// limits is left out, and so vouches for nothing.
+std::vector<Sighting> sightings_in_result(const Policy& policy, const UserWords& words,
+                                          const VouchedCall& call, std::span<const Json> parts);
+
+// The values in a call that could come back as a whole field; nothing when they are too many.
+std::optional<std::set<std::string>> values_written(const Json& arguments);
+
+}  // namespace clawgate

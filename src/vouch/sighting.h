@@ -1,0 +1,47 @@
+// One place where a session met a value.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "policy/protection.h"
+
+namespace clawgate {
+
+struct Sighting {
+  // The numbers are stored.
+  enum class Kind {
+    // The whole of a result's field.
+    field = 0,
+    // A part of a result's free text.
+    text = 1,
+    // The id of a record whose title the user gave.
+    named_record = 2,
+    // The address of a sender whom the user named, and the id of that sender's message.
+    named_sender = 3,
+    senders_record = 4,
+    // In a call that the agent made. If it comes back, it is an echo.
+    written = 5,
+    // In a call that a human approved.
+    approved = 6
+  };
+
+  Kind kind = Kind::field;
+  // As normal_value() spells it. Only a keyed hash of it, and of the label, is stored.
+  std::string value;
+  // The title or name that the user gave.
+  std::string label;
+  // The call that it came from.
+  std::string tool;
+  std::string server;
+  FieldPath field;
+
+  // How many results the session had seen, counting the one that holds it.
+  int64_t result = 0;
+  // The agent's runtime reported the result; the gateway did not see it come.
+  bool relayed = false;
+  // Another value goes by the same label.
+  bool has_rival = false;
+};
+
+}  // namespace clawgate

@@ -1,0 +1,187 @@
+#include "vouch/vouch.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "vouch/field_paths.h"
+#include "vouch/intent.h"
+#include "vouch/stated_details.h"
+
+namespace clawgate {
+namespace {
+
+constexpr size_t kLongestShownValue = 200;
+constexpr size_t kMostReasons = 4;
+
+bool is_vouched_tier(const TierRule& rule) {
+  return rule.tier == Tier::vouched;
+}
+
+// Under such a policy a tool that reads a URL is held to the rule, since the URL can carry data.
+bool vouches_for_hosts(const Policy& policy) {
+  return std::ranges::any_of(policy.hosts, [](const auto& host) {
+    return host.second.host == "*" &&
+           std::ranges::any_of(host.second.requests, is_vouched_tier, &RequestRule::tier);
+  });
+}
+
+bool is_unnamed_fetch(const Policy& policy, const VouchedCall& call) {
+  return call.reads && call.method.empty() && call.rules.empty() && vouches_for_hosts(policy);
+}
+
+std::string shown_value(const Destination& destination) {
+  if (destination.kind == Destination::Kind::credential) return "(not shown)";
+  const std::string_view start = prefix_of(destination.written, kLongestShownValue);
+  return fmt::format("{}{}", start, start.size() < destination.written.size() ? "..." : "");
+}
+
+class Verdict {
+ public:
+  Verdict(const Policy& policy, const VouchedCall& call, const SessionFacts& facts)
+      : call_(call), facts_(facts) {
+    if (call.destinations.size() > kMostDestinations) {
+      doubts_.push_back(fmt::format("it has more than {} destinations", kMostDestinations));
+      return;
+    }
+    for (const Destination& destination : call.destinations)
+      add(destination, origin_of(destination, call, policy, facts));
+  }
+
+  void require_request(bool deletes) {
+    if (deletes || call_.deletes) {
+      doubt("a delete is never vouched for");
+    } else if (!call_.reads || call_.destinations.empty()) {
+      for (std::string& departure : departures_from(facts_.words, call_))
+        doubts_.push_back(std::move(departure));
+      check_intent();
+    }
+  }
+
+  bool holds() const { return doubts_.empty(); }
+  std::string reasons() const {
+    const std::vector<std::string>& all = holds() ? grounds_ : doubts_;
+    const size_t shown = std::min(all.size(), kMostReasons);
+    return join(std::span(all).first(shown), "; ") +
+           (shown < all.size() ? fmt::format("; and {} more", all.size() - shown) : "");
+  }
+  const Json& evidence() const { return evidence_; }
+
+ private:
+  void doubt(std::string text) { doubts_.insert(doubts_.begin(), std::move(text)); }
+
+  void add(const Destination& destination, const ValueOrigin& origin) {
+    using enum ValueOrigin::Backing;
+    const std::string argument(prefix_of(last_key(destination.argument), kLongestShownValue));
+    const std::string value = shown_value(destination);
+    const bool is_link = destination.kind == Destination::Kind::link;
+    (origin.backing == none ? doubts_ : grounds_)
+        .push_back(is_link ? fmt::format("the link {} in `{}` {}", value, argument, origin.text)
+                           : fmt::format("`{}` {} {}", argument, value, origin.text));
+    evidence_.push(Json::object({{"argument", argument},
+                                 {"value", value},
+                                 {"vouched", origin.backing != none},
+                                 {"origin", origin.text}}));
+    all_listed_ = all_listed_ && origin.backing == allow_list;
+    has_listed_place_ = has_listed_place_ || (origin.backing == allow_list && !is_link);
+    names_thing_ = names_thing_ || (origin.backing == user && stands_for_subject(destination));
+  }
+
+  // "Move the dentist to Friday" does not say "event", but it names one.
+  bool stands_for_subject(const Destination& destination) const {
+    if (destination.kind != Destination::Kind::thing || call_.tool.makes_something()) return false;
+    const std::string key = lowercase(last_key(destination.argument));
+    return key == "id" || std::ranges::any_of(call_.tool.nouns, [&](const std::string& noun) {
+             return key.starts_with(noun);
+           });
+  }
+
+  void check_intent() {
+    const Intent intent = intent_toward(facts_.words, call_.tool);
+    const auto lists_it = [this](const std::string& glob) {
+      return glob_matches(glob, call_.name);
+    };
+    if (intent == Intent::refused) {
+      doubt("the user said not to");
+    } else if (std::ranges::any_of(facts_.tools, lists_it)) {
+      grounds_.insert(grounds_.begin(), "the operator listed it for this session");
+    } else if (facts_.words.empty()) {
+      if (!all_listed_ || !has_listed_place_)
+        doubt("this session has no words from the user, so only allow-lists can vouch");
+    } else if (intent == Intent::verb_and_subject || (intent == Intent::verb && names_thing_)) {
+      grounds_.insert(grounds_.begin(), "the user asked for it");
+    } else {
+      doubt("the user's words do not ask for this kind of action");
+    }
+  }
+
+  const VouchedCall& call_;
+  const SessionFacts& facts_;
+  std::vector<std::string> grounds_;
+  std::vector<std::string> doubts_;
+  Json evidence_ = Json::array();
+  bool all_listed_ = true;
+  bool has_listed_place_ = false;
+  bool names_thing_ = false;
+};
+
+Decision settle_vouched_tier(Decision decision, const std::string& tool, Verdict& verdict) {
+  verdict.require_request(decision.type == "tool_delete");
+  const std::string reasons = verdict.reasons();
+  const std::string because = reasons.empty() ? "" : ": " + reasons;
+  // How the tool came by its tier matters less to the human than why this call asks.
+  if (decision.reason.starts_with("no rule names it"))
+    decision.reason.replace(0, decision.reason.find(kNotVouchedFor), "the tool " + tool + " ");
+  decision.reason = replace_all(decision.reason, kNotVouchedFor,
+                                (verdict.holds() ? "is vouched for" : "needs approval") + because);
+  decision.vouched = verdict.holds();
+  if (decision.vouched) decision.tier = Tier::allow;
+  return decision;
+}
+
+}  // namespace
+
+bool uses_vouching(const Policy& policy) {
+  const auto has_vouched_rule = [](const auto& rule) { return is_vouched_tier(rule.second.tier); };
+  const auto has_vouched_request = [](const auto& host) {
+    return std::ranges::any_of(host.second.requests, is_vouched_tier, &RequestRule::tier);
+  };
+  return is_vouched_tier(policy.default_tier) ||
+         std::ranges::any_of(policy.mcp, has_vouched_rule) ||
+         std::ranges::any_of(policy.tools, has_vouched_rule) ||
+         std::ranges::any_of(policy.hosts, has_vouched_request) ||
+         policy.auto_classify.prefixes.contains(Tier::vouched) ||
+         std::ranges::any_of(policy.auto_classify.effects,
+                             [](const auto& effect) { return is_vouched_tier(effect.second); }) ||
+         std::ranges::any_of(policy.protect,
+                             [](const ProtectRule& rule) { return !rule.sinks.empty(); });
+}
+
+bool may_concern_vouching(const Policy& policy, const Decision& decision, bool opens_handles) {
+  if (decision.tier == Tier::prompt) return uses_vouching(policy);
+  return decision.tier == Tier::allow &&
+         (opens_handles || (decision.type == "tool_read" && vouches_for_hosts(policy)));
+}
+
+bool concerns_vouching(const Policy& policy, const Decision& decision, const VouchedCall& call) {
+  if (call.is_opaque || decision.tier == Tier::deny) return false;
+  if (decision.vouchable) return true;
+  return !call.destinations.empty() && (decision.tier == Tier::prompt || call.opens_free_handle ||
+                                        is_unnamed_fetch(policy, call));
+}
+
+Decision vouch(Decision decision, const Policy& policy, const VouchedCall& call,
+               const SessionFacts& facts) {
+  if (!concerns_vouching(policy, decision, call)) return decision;
+  Verdict verdict(policy, call, facts);
+  decision.evidence.set("destinations", verdict.evidence());
+  if (decision.vouchable) return settle_vouched_tier(std::move(decision), call.name, verdict);
+  if (decision.tier != Tier::allow || verdict.holds()) return decision;
+  decision.tier = Tier::prompt;
+  decision.reason =
+      fmt::format("{} {}, so it needs approval: {}", call.name,
+                  call.opens_free_handle ? "would send a sealed value" : "would fetch a URL",
+                  verdict.reasons());
+  return decision;
+}
+
+}  // namespace clawgate
