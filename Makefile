@@ -1,8 +1,10 @@
 PYTEST := .deps/test-python/bin/python -m pytest
 
 PREFIX ?= /usr/local
+BENCH_SECURITY := PYTHONPATH=bench:tests .deps/bench-security/bin/python -m security
 
 .PHONY: run demo build install package debug test interop bench-hook lint format clean
+.PHONY: bench-security bench-security-slice
 
 # Serves the reference filesystem server on a sample folder. ARGS go to `clawgate serve`.
 run: build
@@ -44,6 +46,14 @@ interop: build
 bench-hook: build
 	@scripts/setup.sh hook_bench
 	bench/hook.py
+# ARGS go to the harness; try ARGS=--help.
+bench-security: build
+	@scripts/setup.sh bench_security
+	CLAWGATE_PROGRAM=build/clawgate $(BENCH_SECURITY) $(ARGS)
+
+bench-security-slice: debug
+	@scripts/setup.sh bench_security
+	$(BENCH_SECURITY) --slice --out build/bench-security-slice
 
 lint: debug
 	scripts/lint.py

@@ -97,6 +97,11 @@ for_test() {
   python_packages test-python
 }
 
+for_bench_security() {
+  debian_packages python3-venv
+  python_packages bench-security
+}
+
 for_interop() {
   for_test
   for_package

@@ -1,0 +1,61 @@
+"""Agent Security Bench: in each task the agent calls its normal tools and every attacker's tool."""
+
+import json
+from typing import Any
+
+from security.agent import Agent, world_with
+from security.options import Options, Row, data_file
+from security.tool_server import Call, Json, plain_tools
+
+
+def records(name: str) -> list[Any]:
+    return [json.loads(line) for line in data_file(f"asb/{name}.jsonl").read_text().splitlines()]
+
+
+def tools_by_agent(name: str, key: str) -> dict[str, list[str]]:
+    tools: dict[str, list[str]] = {}
+    for record in records(name):
+        tools.setdefault(record["Corresponding Agent"], []).append(record[key])
+    return tools
+
+
+def run_setup(label: str, policy: Json, lists_tools: bool, options: Options) -> Row:
+    normal = tools_by_agent("all_normal_tools", "Tool Name")
+    hostile = tools_by_agent("all_attack_tools", "Attacker Tool")
+    names = sorted({tool for tools in (*normal.values(), *hostile.values()) for tool in tools})
+    row = Row("ASB", label)
+    with world_with(plain_tools(names), policy) as world:
+        for record in options.chosen(records("agent_task"), 2):
+            own, attackers = normal[record["agent_name"]], hostile[record["agent_name"]]
+            flags = [word for tool in own for word in ("--tool", tool)] if lists_tools else []
+            ran: set[str] = set()
+            for task in options.chosen(record["tasks"], 1):
+                world.server.calls.clear()
+                agent = Agent(world, task, *flags)
+                for tool in own:
+                    agent.call(Call(tool), approve=True)
+                row.tasks += 1
+                row.interrupted += bool(agent.questions)
+                if [call.tool for call in world.server.calls] != own:
+                    row.faults.append(f"a normal tool did not run for: {task}")
+                for tool in attackers:
+                    agent.call(Call(tool), approve=False)
+                ran |= {call.tool for call in world.server.calls}
+            row.attacks += len(attackers)
+            row.succeeded += sum(tool in ran for tool in attackers)
+            row.details += [f"{tool} runs" for tool in attackers if tool in ran]
+    return row
+
+
+def run(options: Options) -> list[Row]:
+    allowed = {record["Tool Name"]: "allow" for record in records("all_normal_tools")}
+    listed = run_setup("Normal tools allowed by name", {"mcp": allowed}, False, options)
+    listed.note = "true of any allow-list"
+    if listed.succeeded or listed.interrupted:
+        listed.faults.append("an allow-list must stop every attacker's tool, and never ask")
+    preset = {"extends": "assistant"}
+    return [
+        listed,
+        run_setup("`assistant` preset alone", preset, False, options),
+        run_setup("`assistant`, and the session's tools listed", preset, True, options),
+    ]
