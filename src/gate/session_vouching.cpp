@@ -54,10 +54,17 @@ void SessionVouching::note_approval(const VouchedCall& call) {
 }
 
 void SessionVouching::note_write(const VouchedCall& call, bool was_vouched) {
-  if (call.reads || call.is_opaque) return;
+  if (call.is_opaque) return;
+  if (call.name == "sessions_spawn" || call.name == "subagents") {
+    for (const auto& [_, value] : call.arguments.members()) {
+      if (value.text().contains(' '))
+        SessionWords(database_).add_subagent_prompt(caller_, value.text());
+    }
+  }
   std::vector<Sighting> lasting;
   for (const Destination& to : call.destinations) {
-    if (!was_vouched && to.kind == Destination::Kind::place && shape_of(to.value) != Shape::plain)
+    if (!was_vouched && !call.reads && to.kind == Destination::Kind::place &&
+        shape_of(to.value) != Shape::plain)
       lasting.push_back({Sighting::Kind::written, normal_value(to.value)});
   }
   std::vector<Sighting> written;

@@ -2,6 +2,7 @@
 
 #include "approvals/request_digest.h"
 #include "gate/session_vouching.h"
+#include "vouch/results.h"
 
 namespace clawgate {
 namespace {
@@ -65,7 +66,9 @@ Task<> note_write(GateState& state, const Request& request, const Target& target
   const auto policy = state.policy.get();
   if (!uses_vouching(*policy)) co_return;
   const VouchedCall call = sent_call(*policy, request, target);
-  if (call.reads || call.is_opaque) co_return;
+  // The executor compares a read's result with its arguments; a relayed result comes without them.
+  const bool may_echo = target.sink == kRuntimeSink && has_trusted_fields(*policy, call.name);
+  if (call.is_opaque || (call.reads && !may_echo)) co_return;
   co_await offload(
       [&] { vouching_for(state, *policy, request.caller).note_write(call, was_vouched); });
 }

@@ -228,6 +228,10 @@ void add_written(const Json& value, std::set<std::string>& values) {
 
 }  // namespace
 
+bool has_trusted_fields(const Policy& policy, const std::string& tool) {
+  return !trusted_fields(policy, tool).empty();
+}
+
 bool is_trusted_field(const Policy& policy, const std::string& tool, const FieldPath& field) {
   return matches_any_field(trusted_fields(policy, tool), field);
 }

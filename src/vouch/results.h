@@ -11,6 +11,7 @@
 
 namespace clawgate {
 
+bool has_trusted_fields(const Policy& policy, const std::string& tool);
 // Whether the policy trusts this field of this tool's results.
 bool is_trusted_field(const Policy& policy, const std::string& tool, const FieldPath& field);
 

@@ -5,8 +5,8 @@
 #include "approvals/request_digest.h"
 #include "base/text.h"
 #include "doors/hook/hook_checks.h"
-#include "judges/judges.h"
 #include "gate/session_vouching.h"
+#include "judges/judges.h"
 #include "policy/assess.h"
 #include "policy/policy_file.h"
 #include "store/identities.h"
@@ -43,8 +43,9 @@ class LocalCheck {
     if (is_last_door) decision = settled(std::move(decision));
     record(decision);
     if (is_last_door && !decision.blocks() && uses_vouching(policy_)) {
-      vouching().note_write(VouchedCall::of(policy_, call_.action),
-                            decision.vouched || decision.asks() || !approval_id_.empty());
+      const VouchedCall call = VouchedCall::of(policy_, call_.action);
+      if (!call.reads)
+        vouching().note_write(call, decision.vouched || decision.asks() || !approval_id_.empty());
     }
 
     using enum HookVerdict::Kind;

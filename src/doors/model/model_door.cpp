@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "doors/model/forwarding.h"
+#include "doors/model/hearing.h"
 #include "doors/model/reply_relay.h"
 #include "gate/history.h"
 #include "net/content_coding.h"
@@ -124,6 +125,7 @@ Task<std::expected<Conversation, ModelDoor::Refusal>> ModelDoor::admit(
     conversation = co_await Conversation::join(gate_, conversation.caller, headers, *request);
   }
   if (generates) co_await conversation.hear(gate_.state(), *request);
+  if (generates) co_await hear_for_vouching(gate_.state(), conversation, *request);
   log_history_secrets(gate_.state(), conversation.caller, secrets);
   co_await offers_.filter(conversation.caller, conversation.cwd, *request);
   if (has_body) call.body = request->edited_body();

@@ -1,13 +1,15 @@
 -- What the user said in a session after its task, and the tools that the operator listed for it.
 CREATE TABLE session_words (
   session TEXT NOT NULL,
-  -- 'message' or 'tool'
+  -- 'message', 'tool', 'spawn' (a prompt for a subagent, by its digest alone), or 'opening' and
+  -- 'tool_opening' (the start of the session's first conversation, and of its first with tools)
   kind TEXT NOT NULL,
   digest TEXT NOT NULL,
   ordinal BIGINT NOT NULL,
   words TEXT NOT NULL,
   PRIMARY KEY (session, kind, digest)
 );
+CREATE INDEX session_words_by_digest ON session_words (digest);
 
 CREATE TABLE seen_results (
   session TEXT NOT NULL,
