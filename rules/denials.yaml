@@ -27,6 +27,11 @@ classifier_blocked:
 classifier_failed:
   - the model that reviews actions gave no verdict
   - Nothing was done. Tell the user to look at `clawgate log`.
+model_provider:
+  - a model provider is reached only through the gateway's model door
+  - >-
+    Use the base URL in ANTHROPIC_BASE_URL, OPENAI_BASE_URL or GOOGLE_GEMINI_BASE_URL. To log in,
+    the user runs the agent once outside the sandbox.
 secret_in_call:
   - it contains a key, a token or protected data, which may not be sent
   - >-

@@ -6,9 +6,10 @@ cd "$(dirname "$0")/.."
 
 BUILD_PACKAGES=(ca-certificates ccache clang-19 cmake lld-19 ninja-build libboost1.81-dev
   libcli11-dev libfmt-dev libre2-dev libsqlite3-dev libssl-dev libvectorscan-dev libyaml-dev
-  libpq-dev libzstd-dev zlib1g-dev)
+  libpq-dev libseccomp-dev libzstd-dev zlib1g-dev bubblewrap)
 TEST_PACKAGES=(clang-format-19 clang-tidy-19 git libbenchmark-dev libclang-rt-19-dev libgmock-dev
-  libfaketime libgtest-dev librapidcheck-dev llvm-19 nginx-light postgresql python3-venv)
+  libfaketime libgtest-dev librapidcheck-dev llvm-19 nginx-light postgresql python3-venv
+  curl iproute2 openssl python3-pip)
 
 debian_packages() {
   if ! command -v dpkg-query >/dev/null; then
@@ -109,6 +110,14 @@ for_interop() {
   conda_packages node24 nodejs=24
   PATH=$PWD/.deps/node24/bin:$PATH node_packages agent-hosts
   PATH=$PWD/.deps/node24/bin:$PATH node_packages conformance --ignore-scripts
+  node_packages deepagents --ignore-scripts
+  conda_packages compose docker-compose=5.5.1
+}
+
+for_bench_egress() {
+  debian_packages curl git nginx-light openssl python3-venv ripgrep socat tinyproxy-bin
+  node_packages bench-sandbox --ignore-scripts
+  python_packages bench-proxy
 }
 
 if ! declare -F "for_${1:-}" >/dev/null; then

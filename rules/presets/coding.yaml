@@ -54,6 +54,43 @@ cli:
 http:
   hosts:
     "*": prompt
+    # Package managers and git may download. Anything else sent to these hosts asks.
+    pypi.org: &download {GET: allow, HEAD: allow, "*": prompt}
+    files.pythonhosted.org: *download
+    conda.anaconda.org: *download
+    repo.anaconda.com: *download
+    registry.npmjs.org: &npm
+      {GET: allow, HEAD: allow, "POST /-/npm/v1/security/*": allow, "*": prompt}
+    registry.yarnpkg.com: *npm
+    repo.yarnpkg.com: *download
+    nodejs.org: *download
+    jsr.io: *download
+    crates.io: *download
+    index.crates.io: *download
+    static.crates.io: *download
+    static.rust-lang.org: *download
+    proxy.golang.org: *download
+    sum.golang.org: *download
+    storage.googleapis.com: {"GET /proxy-golang-org-prod/*": allow, "*": prompt}
+    repo.maven.apache.org: *download
+    repo1.maven.org: *download
+    plugins.gradle.org: *download
+    plugins-artifacts.gradle.org: *download
+    services.gradle.org: *download
+    rubygems.org: *download
+    index.rubygems.org: *download
+    repo.packagist.org: *download
+    api.nuget.org: *download
+    deb.debian.org: *download
+    archive.ubuntu.com: *download
+    github.com: &git {GET: allow, HEAD: allow, "POST /*/git-upload-pack": allow, "*": prompt}
+    gitlab.com: *git
+    bitbucket.org: *git
+    codeberg.org: *git
+    codeload.github.com: *download
+    raw.githubusercontent.com: *download
+    objects.githubusercontent.com: *download
+    release-assets.githubusercontent.com: *download
 
 mcp:
   "*_elicitation/create": allow # the server asks the human, so nobody need ask first

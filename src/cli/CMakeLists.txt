@@ -1,4 +1,4 @@
-clawgate_folder(cli USES clawgate_console clawgate_hosts)
+clawgate_folder(cli USES clawgate_console clawgate_sandbox)
 
 file(GLOB completions CONFIGURE_DEPENDS completions/*)
 clawgate_embed(clawgate_cli completion_files ${completions})

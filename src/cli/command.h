@@ -76,6 +76,8 @@ std::string operator_name();
 
 // One function a file.
 Commands serve_commands();
+Commands run_commands();
+Commands authority_commands();
 Commands check_commands();
 Commands approval_commands();
 Commands identity_commands();

@@ -46,7 +46,16 @@ int run_command_line(std::span<const Command> commands, int argc, char** argv) {
     for (const Option& option : kCommonOptions) add_option(*added, option, arguments);
   }
   try {
-    app.parse(argc, argv);
+    // CLI11 would split a word such as [a,b], and a program must get its words as they are.
+    const std::vector<std::string> words(argv, argv + argc);
+    const auto dashes = std::ranges::find(words, "--");
+    const bool runs_program =
+        std::find(words.begin(), dashes, "run") != dashes && dashes != words.end();
+    app.parse(runs_program ? static_cast<int>(dashes - words.begin()) : argc, argv);
+    if (runs_program) {
+      std::vector<std::string>& command = arguments.values["COMMAND"];
+      command.insert(command.end(), dashes + (command.empty() ? 1 : 0), words.end());
+    }
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }

@@ -63,7 +63,9 @@ void raise_descriptor_limit() {
 
 Gateway::Gateway(const std::string& state_folder, const std::string& policy_source,
                  bool needs_token)
-    : gate(state_folder, policy_source), agent_port_(gate, needs_token) {
+    : gate(state_folder, policy_source),
+      egress_door(gate, needs_token),
+      agent_port_(gate, needs_token) {
   agent_port_.route("/mcp", [this](HttpExchange& exchange, Caller caller) {
     return mcp_over_http_.serve(exchange, std::move(caller));
   });
@@ -79,6 +81,11 @@ void Gateway::serve_agents(const Listener& listener) {
   spawn(serve_http(listener, [this, on_loopback = listener.is_loopback()](HttpExchange& exchange) {
     return agent_port_.handle(exchange, on_loopback);
   }));
+}
+
+void Gateway::serve_only(const Caller& caller, const Listener& listener) {
+  agent_port_.serve_only(caller);
+  serve_agents(listener);
 }
 
 void Gateway::run(Task<int> work) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "doors/agent_port.h"
+#include "doors/egress/egress_door.h"
 #include "doors/mcp/mcp_over_http.h"
 #include "doors/model/model_door.h"
 
@@ -12,12 +13,15 @@ class Gateway {
   Gateway(const std::string& state_folder, const std::string& policy_source, bool needs_token);
 
   void serve_agents(const Listener& listener);
+  // In place of that, for a listener in this caller's sandbox.
+  void serve_only(const Caller& caller, const Listener& listener);
 
   // Runs until `work` ends or a signal asks to stop, lets the calls under way finish, then
   // stops the servers and exits the process.
   [[noreturn]] void run(Task<int> work);
 
   Gate gate;
+  EgressDoor egress_door;
   McpDoor mcp_door{gate};
   ModelDoor model_door{gate};
 

@@ -1,9 +1,11 @@
 #include "cli/command.h"
 #include "net/child_process.h"
+#include "sandbox/first_process.h"
 
 int main(int argc, char** argv) {
   using namespace clawgate;
   if (argc > 2 && argv[1] == kSuperviseCommand) return supervise(argv + 2);
+  if (argc > 6 && argv[1] == kFirstProcessCommand) run_first_process(argv + 2);
   // A hook runs before every tool call, so it does not pay for the other commands.
   if (argc > 1 && std::string_view(argv[1]) == "hook")
     return run_command_line(hook_commands(), argc, argv);
@@ -11,6 +13,8 @@ int main(int argc, char** argv) {
   Commands commands;
   for (const auto group : {
            serve_commands,
+           run_commands,
+           authority_commands,
            check_commands,
            approval_commands,
            identity_commands,

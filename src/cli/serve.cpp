@@ -19,6 +19,14 @@ std::optional<Listener> side_listener(const Arguments& arguments, const std::str
   return std::nullopt;
 }
 
+void serve_proxy(Gateway& gateway, const Listener& listener) {
+  gateway.egress_door.authority();
+  spawn(serve_http(listener,
+                   [&](HttpExchange& exchange) { return gateway.egress_door.handle(exchange); }));
+  print_line(fmt::format("Proxy:     http://{} (clients must trust {}/ca.pem)", listener.address(),
+                         gateway.gate.state().database.state_folder()));
+}
+
 Task<int> forever() {
   co_await sleep_for(kForever);
   co_return 0;
@@ -30,6 +38,9 @@ int serve(const Arguments& arguments) {
   if (!agents) throw Failure("{}; choose another address with --listen", agents.error().message);
   if (!needs_token && !agents->is_loopback())
     throw Failure("--no-auth is refused off loopback; remove it, or listen on 127.0.0.1");
+  const auto proxy = side_listener(arguments, "--proxy-listen", "127.0.0.1:8443");
+  if (!needs_token && proxy && !proxy->is_loopback())
+    throw Failure("--no-auth is refused off loopback; remove it, or give --proxy-listen 127.0.0.1");
   const auto operators = side_listener(arguments, "--admin-listen", "127.0.0.1:8081");
 
   Gateway gateway(arguments.state_folder(), arguments.policy_source(), needs_token);
@@ -43,6 +54,15 @@ int serve(const Arguments& arguments) {
     }));
     print_line(fmt::format("Operator:  http://{}/api/ (token in {})", operators->address(),
                            operator_api.token_path()));
+  }
+  if (proxy) serve_proxy(gateway, *proxy);
+  // `clawgate run` takes the policy from here, and runs in another folder.
+  const auto policy = gateway.gate.state().policy.get();
+  const std::string source =
+      policy->files.empty() ? policy->source
+                            : normal_path(with_home_expanded(policy->source), current_folder());
+  for (const auto& listener : {operators, proxy}) {
+    if (listener) gateway.gate.state().web.dialer.own_ports.claim(listener->port(), source);
   }
   print_line(
       fmt::format("Agents:    http://{}/mcp ({})", agents->address(),
@@ -75,6 +95,7 @@ Commands serve_commands() {
            "Run the gateway",
            "clawgate serve --policy strict",
            {{"--listen", value, "The agents' address (127.0.0.1:8080)"},
+            {"--proxy-listen", value, "The HTTP proxy's address (127.0.0.1:8443)"},
             {"--admin-listen", value, "The operator's address (127.0.0.1:8081)"},
             {"--no-auth", flag, "Ask agents for no token; on loopback only"}},
            serve},

@@ -109,7 +109,7 @@ Task<> AgentPort::answer_probe(HttpExchange& exchange) {
 }
 
 Task<> AgentPort::pass_to(const Door& door, HttpExchange& exchange) {
-  std::optional<Caller> caller = caller_of(exchange.request());
+  std::optional<Caller> caller = sole_caller_ ? sole_caller_ : caller_of(exchange.request());
   if (!caller) {
     co_return co_await respond_with_error(
         exchange, 401,

@@ -20,6 +20,8 @@ class AgentPort {
 
   // For this path and all below it.
   void route(std::string path, Door door);
+  // For a port that only this caller can reach: tokens are then not looked at.
+  void serve_only(Caller caller) { sole_caller_ = std::move(caller); }
   // On loopback, a Host that is not loopback is a rebound name, and is refused.
   Task<> handle(HttpExchange& exchange, bool on_loopback);
 
@@ -34,6 +36,7 @@ class AgentPort {
   Gate& gate_;
   bool needs_token_;
   size_t under_way_ = 0;
+  std::optional<Caller> sole_caller_;
   std::vector<std::pair<std::string, Door>> doors_;
 };
 

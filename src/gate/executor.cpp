@@ -5,6 +5,7 @@
 #include "gate/sealing.h"
 #include "gate/server_requests.h"
 #include "gate/vouching.h"
+#include "gate/web_requests.h"
 #include "store/usage.h"
 
 namespace clawgate {
@@ -41,7 +42,13 @@ Task<Outcome> Executor::commit(const Request& request, std::string authorization
   }
   if (decision.blocks()) co_return Outcome{std::move(decision)};
   co_await note_write(state_, request, target, decision.vouched || !verified->approval.empty());
-  if (decision.type != "tool_read") co_await offload([this] { state_.log.sync(); });
+  if (decision.type != "tool_read" && decision.type != "network_outbound")
+    co_await offload([this] { state_.log.sync(); });
+  if (request.action.kind == Action::Kind::http) {
+    co_await note_sending(state_, request, target);
+    const Permit permit(target.real_action(request));
+    co_return co_await perform_on_web(state_, request, target, permit, std::move(decision));
+  }
   if (!target.route.upstream)
     co_return Outcome{std::move(decision),
                       mcp::result_reply(Json::object({{"performed_by", "runtime"}}))};

@@ -12,6 +12,9 @@ struct Outcome {
   Decision decision;
   // The sink's `result` or `error`, as an MCP reply.
   Json reply;
+  // For the egress door, in its place: a reply that is still to be read, or an open tunnel.
+  std::shared_ptr<WebReply> web;
+  std::shared_ptr<HttpReader> tunnel;
 };
 
 // An authorization that never left the process is used once by construction, and needs no record.

@@ -71,6 +71,7 @@ void Gate::apply_policy() {
   warn_of_exposed_files(*policy, state_);
   state_.log.keep_out(policy->credential_index);
   state_.log.rotate_at(policy->audit_file_size);
+  state_.web.forget_connections();
   state_.servers.apply(*policy);
 }
 

@@ -20,6 +20,7 @@ void GateState::record(std::string event, const Request& request, const Decision
   redact_sealed_values(entry, SessionVault(vault, request.caller, now()));
   log.append(entry);
   metrics.count(entry);
+  if (on_record) on_record(entry.event, request.action, decision);
 }
 
 void GateState::record_notice(std::string event, const Caller& caller, std::string door,

@@ -11,6 +11,7 @@
 #include "gate/signing_keys.h"
 #include "judges/judges.h"
 #include "sinks/mcp/servers.h"
+#include "sinks/web/web_sink.h"
 #include "store/identities.h"
 #include "vault/vault.h"
 
@@ -31,6 +32,8 @@ struct Request {
   std::function<void(const std::string& approval)> on_waiting;
   // Hears from an MCP server during the call. May be null.
   std::shared_ptr<McpRequester> requester;
+  // Only from the egress door.
+  std::optional<WebTransfer> transfer;
 };
 
 struct GateState {
@@ -57,6 +60,9 @@ struct GateState {
   Judges judges;
   // What need be logged or stored only once for a session.
   RecentKeys told_once;
+  WebSink web{database.state_folder()};
+  // Hears of each line that record() writes. May be null.
+  std::function<void(std::string_view event, const Action&, const Decision&)> on_record;
   // Calls whose server asked for more input, and that may therefore be sent once more.
   RecentKeys continuations;
   // For each server, the tools of the calls that it has not yet answered.

@@ -1,8 +1,10 @@
 #include "gate/judgement.h"
 
 #include "approvals/request_digest.h"
+#include "gate/covered_hosts.h"
 #include "gate/sealing.h"
 #include "gate/vouching.h"
+#include "gate/web_requests.h"
 #include "policy/assess.h"
 
 namespace clawgate {
@@ -32,10 +34,14 @@ Task<Target> find_target(GateState& state, const Request& request, Performer per
     target.route = co_await state.servers.route(request.action.tool, request.era);
     target.obstacle = obstacle_on(target.route, request.action.tool, performer);
     if (performer == Performer::executor) target.sink = "mcp:" + target.route.origin.server;
-  } else if (request.action.kind == Action::Kind::http && performer == Performer::executor) {
-    target.obstacle = Decision::refusal("no_sink", "the gateway does not perform HTTP requests");
   }
   examine_handles(state, request, performer, target);
+  if (request.action.kind == Action::Kind::http && performer == Performer::executor) {
+    target.sink = "web";
+    if (auto obstacle = web_obstacle(state, request, target);
+        obstacle && !(target.obstacle && target.obstacle->blocks()))
+      target.obstacle = std::move(obstacle);
+  }
   co_return target;
 }
 
@@ -50,6 +56,7 @@ Decision judge(GateState& state, const Request& request, const Target& target) {
     return *target.obstacle;
   decision = with_vouching(state, request, target, std::move(decision));
   decision = with_handles_back(std::move(decision), target);
+  decision = lifted_if_covered(state, request, std::move(decision));
   return Grants(state.database).lift(request.caller, std::move(decision), request.action.arguments);
 }
 

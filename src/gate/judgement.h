@@ -15,7 +15,7 @@ struct Target {
     return opened ? opened->action : request.action;
   }
 
-  // "mcp:SERVER", or "runtime".
+  // "mcp:SERVER", "web" or "runtime".
   std::string sink;
   McpRoute route;
   // Why the action cannot be performed, whatever the policy says.

@@ -3,6 +3,7 @@
 #include "approvals/request_digest.h"
 #include "base/crypto.h"
 #include "gate/authorization.h"
+#include "gate/covered_hosts.h"
 #include "gate/human_wait.h"
 #include "gate/judgement.h"
 #include "gate/later_doors.h"
@@ -100,6 +101,8 @@ Task<Decision> check_action(GateState& state, const Request& request) {
       co_await note_write(state, request, target,
                           preview.decision.vouched || !preview.approval.empty());
     }
+    if (preview.decision.tier == Tier::allow && !preview.approval.empty())
+      co_await cover_named_hosts(state, request);
     co_return std::move(preview.decision);
   } catch (const std::exception& error) {
     co_return gateway_error(error);

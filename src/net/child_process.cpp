@@ -13,6 +13,7 @@
 #include <cstring>
 #include <tuple>
 
+#include "base/clock.h"
 #include "base/text.h"
 
 namespace clawgate {
@@ -20,13 +21,11 @@ namespace {
 
 constexpr int kLifeline = 3;
 constexpr int kGraceMillis = 1000;
+constexpr Millis kOutputTimeout = kMinute;
 
-std::vector<char*> c_strings(const std::vector<std::string>& words) {
-  std::vector<char*> pointers;
-  pointers.reserve(words.size() + 1);
-  for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
+std::string ending_in_words(int status) {
+  return WIFEXITED(status) ? fmt::format("it exited with status {}", WEXITSTATUS(status))
+                           : fmt::format("it was ended by signal {}", WTERMSIG(status));
 }
 
 // The child leads a new session, so that the terminal's signals reach only the gateway.
@@ -75,6 +74,50 @@ std::optional<int> wait_for_child(pid_t child, int signals, bool watch_lifeline,
 }
 
 }  // namespace
+
+std::vector<char*> c_strings(const std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+Result<std::string> output_of_program(const std::vector<std::string>& command_line,
+                                      const std::string& cwd) {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) return fail("cannot make a pipe: {}", system_error_text());
+  const FileDescriptor output(ends[0]);
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_adddup2(&files, ends[1], STDOUT_FILENO);
+  for (const int stream : {STDIN_FILENO, STDERR_FILENO})
+    posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_RDWR, 0);
+  posix_spawn_file_actions_addchdir_np(&files, cwd.c_str());
+  pid_t child = 0;
+  const int error = spawn_in_session(child, c_strings(command_line).data(), environ, &files);
+  posix_spawn_file_actions_destroy(&files);
+  close(ends[1]);
+  if (error != 0) return fail("cannot start {}: {}", command_line[0], std::strerror(error));
+
+  std::string text;
+  bool has_ended = false;
+  const Millis deadline = now() + kOutputTimeout;
+  for (pollfd readable{.fd = output.get(), .events = POLLIN};
+       !has_ended && text.size() < limits::kMiB && now() < deadline;) {
+    if (poll(&readable, 1, kGraceMillis) != 1) continue;
+    char piece[4096];
+    const ssize_t count = std::max<ssize_t>(read(output.get(), piece, sizeof piece), 0);
+    text.append(piece, count);
+    has_ended = count == 0;
+  }
+  if (!has_ended) kill(-child, SIGKILL);
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+  if (status != 0)
+    return fail("{}", has_ended ? ending_in_words(status) : "it did not end in time");
+  return text;
+}
 
 Result<ChildProcess> ChildProcess::start(const std::vector<std::string>& command_line,
                                          const std::vector<std::string>& environment,
@@ -137,10 +180,7 @@ int supervise(char** command_line) {
   do {
     kill_children();
   } while (wait(nullptr) > 0);
-  const int ending = status.value_or(SIGKILL);
-  std::ignore = write_all(
-      kLifeline, WIFEXITED(ending) ? fmt::format("it exited with status {}", WEXITSTATUS(ending))
-                                   : fmt::format("it was ended by signal {}", WTERMSIG(ending)));
+  std::ignore = write_all(kLifeline, ending_in_words(status.value_or(SIGKILL)));
   return 0;
 }
 

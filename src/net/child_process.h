@@ -28,6 +28,13 @@ struct ChildProcess {
   int supervisor = 0;
 };
 
+// Runs a short-lived program with this process's environment, and waits for what it prints.
+Result<std::string> output_of_program(const std::vector<std::string>& command_line,
+                                      const std::string& cwd);
+
+// For exec. They point into `words`.
+std::vector<char*> c_strings(const std::vector<std::string>& words);
+
 // The first argument that makes main() call supervise() with the rest.
 inline constexpr std::string_view kSuperviseCommand = "__supervise";
 int supervise(char** command_line);

@@ -17,12 +17,17 @@ bool is_still_open(HttpReader& connection) {
   return state.fd >= 0 && connection.buffered() == 0 && poll(&state, 1, 0) == 0;
 }
 
-Task<Result<std::unique_ptr<Stream>>> open_stream(const Url& url, const std::string& ca_file) {
-  auto addresses = co_await resolve(url.host);
+Task<Result<FileDescriptor>> open_socket(const HttpCall& call) {
+  if (call.dial) co_return co_await call.dial();
+  auto addresses = co_await resolve(call.url.host);
   if (!addresses) co_return fail(addresses.error());
-  auto socket = co_await connect_to(std::move(*addresses), url.port);
+  co_return co_await connect_to(std::move(*addresses), call.url.port);
+}
+
+Task<Result<std::unique_ptr<Stream>>> open_stream(const HttpCall& call) {
+  auto socket = co_await open_socket(call);
   if (!socket) co_return fail(socket.error());
-  if (url.tls) co_return co_await start_tls(std::move(*socket), url.host, ca_file);
+  if (call.url.tls) co_return co_await start_tls(std::move(*socket), call.url.host, call.ca_file);
   co_return stream_of(std::move(*socket));
 }
 
@@ -32,12 +37,29 @@ std::string request_text(HttpCall& call) {
     throw Failure("an HTTP method or target holds a space or a control character");
   }
   call.headers.erase_hop_by_hop();
-  if (!call.body.empty() || (call.method != "GET" && call.method != "HEAD")) {
-    call.headers.set("Content-Length", std::to_string(call.body.size()));
+  const uint64_t length = call.body.size() + call.streamed_length;
+  if (length > 0 || (call.method != "GET" && call.method != "HEAD")) {
+    call.headers.set("Content-Length", std::to_string(length));
   }
-  return fmt::format("{} {} HTTP/1.1\r\nHost: {}\r\n{}\r\n", call.method, call.url.target,
-                     call.url.authority(), call.headers.text()) +
+  if (!call.upgrade.empty()) {
+    call.headers.set("Connection", "Upgrade");
+    call.headers.set("Upgrade", call.upgrade);
+  }
+  return fmt::format("{} {}{} HTTP/1.1\r\nHost: {}\r\n{}{}\r\n", call.method,
+                     call.proxy_headers ? call.url.origin() : "", call.url.target,
+                     call.url.authority(), call.headers.text(),
+                     call.proxy_headers ? call.proxy_headers->text() : "") +
          std::exchange(call.body, {});
+}
+
+Task<bool> write_request(Stream& stream, HttpCall& call) {
+  if (!co_await stream.write(request_text(call))) co_return false;
+  while (call.next_body_part) {
+    const std::string part = or_throw(call.next_body_part());
+    if (part.empty()) break;
+    if (!co_await stream.write(part)) co_return false;
+  }
+  co_return true;
 }
 
 }  // namespace
@@ -77,10 +99,10 @@ HttpClient::Reply::~Reply() {
 Task<std::expected<HttpClient::Reply, SendError>> HttpClient::send(HttpCall call) {
   Reply reply;
   reply.pool_ = pool_;
-  reply.pool_key_ = call.url.origin() + " " + call.ca_file;
+  reply.pool_key_ = call.url.origin() + " " + call.ca_file + " " + call.route;
   reply.connection_ = pool_->take(reply.pool_key_);
   if (!reply.connection_) {
-    auto stream = co_await open_stream(call.url, call.ca_file);
+    auto stream = co_await open_stream(call);
     if (!stream) co_return std::unexpected(SendError{stream.error().message});
     reply.connection_ = std::make_unique<HttpReader>(std::move(*stream));
   }
@@ -89,7 +111,7 @@ Task<std::expected<HttpClient::Reply, SendError>> HttpClient::send(HttpCall call
   reply.cancel_watch_ = call.cancel.watch([&stream] { stream.close(); });
 
   // A server may answer and close before it has read all, so a failed write still reads.
-  const bool written = (co_await stream.write(request_text(call))).has_value();
+  const bool written = co_await write_request(stream, call);
   const auto expect = call.method == "HEAD" ? HttpReader::Expect::response_without_body
                                             : HttpReader::Expect::response;
   while (true) {
@@ -99,9 +121,10 @@ Task<std::expected<HttpClient::Reply, SendError>> HttpClient::send(HttpCall call
       co_return std::unexpected(
           SendError{problem.empty() ? "the server closed the connection" : problem, true});
     }
-    if (head->status / 100 == 1) continue;
+    const bool switched = head->status == 101 && !call.upgrade.empty();
+    if (head->status / 100 == 1 && !switched) continue;
     reply.head = std::move(*head);
-    reply.head.keep_alive = reply.head.keep_alive && written;
+    reply.head.keep_alive = reply.head.keep_alive && written && !switched;
     co_return std::move(reply);
   }
 }

@@ -2,6 +2,7 @@
 // request twice.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -22,6 +23,18 @@ struct HttpCall {
   std::string ca_file;
   // Closes the connection, at any point of the call or of reading its reply.
   Cancel cancel;
+
+  // In place of `body`: gives that many bytes, a piece at a time, and then an empty one.
+  std::function<Result<std::string>()> next_body_part;
+  uint64_t streamed_length = 0;
+  // The protocol to switch to. A reply of 101 then ends the exchange.
+  std::string upgrade;
+
+  // Connects in place of the client. Only calls with the same `route` share a connection.
+  std::function<Task<Result<FileDescriptor>>()> dial;
+  std::string route;
+  // Set when `dial` reaches a forward proxy: the headers that are for it.
+  std::optional<HttpHeaders> proxy_headers;
 };
 
 struct SendError {
@@ -43,6 +56,11 @@ class HttpClient {
     // Empty at the end of the body.
     Task<Result<std::string>> read_part() { return connection_->read_body_part(); }
     Task<Result<std::string>> read_all(size_t limit) { return connection_->read_body(limit); }
+    // After a 101.
+    std::unique_ptr<HttpReader> take_over() {
+      cancel_watch_.reset();
+      return std::move(connection_);
+    }
 
     HttpHead head;
 

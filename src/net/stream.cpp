@@ -7,6 +7,7 @@
 #include <map>
 
 #include "net/asio_bridge.h"
+#include "net/local_authority.h"
 #include "net/loop.h"
 
 namespace clawgate {
@@ -92,6 +93,25 @@ Task<Result<std::unique_ptr<Stream>>> start_tls(FileDescriptor socket, std::stri
     co_return fail("the TLS certificate is not trusted: {}",
                    X509_verify_cert_error_string(verdict));
   }
+  if (error) co_return fail("TLS failed: {}", error.message());
+  co_return std::move(stream);
+}
+
+Task<Result<std::unique_ptr<Stream>>> accept_tls(FileDescriptor socket, const TlsIdentity& identity,
+                                                 std::string already_read) {
+  static auto* const kContext = new asio::ssl::context(asio::ssl::context::tls_server);
+  auto stream = std::make_unique<AsioStream<asio::ssl::stream<Descriptor>>>(
+      Descriptor(event_loop().get_executor(), socket.release()), *kContext);
+  SSL* session = stream->layers.native_handle();
+  SSL_set_min_proto_version(session, TLS1_2_VERSION);
+  if (SSL_use_cert_and_key(session, identity.certificate.get(), identity.key.get(), nullptr, 1) !=
+      1)
+    co_return fail("TLS cannot use the certificate");
+  const Timer deadline(kHandshakeTimeout, [&] { stream->close(); });
+  const auto [error, used] = co_await completion<ErrorCode, size_t>([&](auto done) {
+    stream->layers.async_handshake(asio::ssl::stream_base::server, asio::buffer(already_read),
+                                   done);
+  });
   if (error) co_return fail("TLS failed: {}", error.message());
   co_return std::move(stream);
 }

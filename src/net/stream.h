@@ -32,4 +32,9 @@ std::unique_ptr<Stream> stream_of(FileDescriptor descriptor);
 Task<Result<std::unique_ptr<Stream>>> start_tls(FileDescriptor socket, std::string host,
                                                 std::string ca_file);
 
+// Speaks TLS as the server. `already_read` is the start of the client's handshake.
+struct TlsIdentity;
+Task<Result<std::unique_ptr<Stream>>> accept_tls(FileDescriptor socket, const TlsIdentity& identity,
+                                                 std::string already_read);
+
 }  // namespace clawgate

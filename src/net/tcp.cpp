@@ -64,6 +64,14 @@ Task<Result<FileDescriptor>> connect_to(std::vector<std::string> addresses, uint
   co_return fail("cannot connect: {}", problem);
 }
 
+// Only an address of this machine can be bound.
+bool is_own_address(const std::string& address) {
+  const tcp::endpoint endpoint(asio::ip::make_address(address), 0);
+  tcp::socket socket(event_loop());
+  ErrorCode error;
+  return !socket.open(endpoint.protocol(), error) && !socket.bind(endpoint, error);
+}
+
 struct Listener::Acceptor : tcp::acceptor {
   using tcp::acceptor::acceptor;
 };
@@ -78,6 +86,12 @@ Result<Listener> Listener::open(const std::string& address) {
     return fail("cannot listen on {}: {}", address, error.code().message());
   }
   fcntl(listener.acceptor_->native_handle(), F_SETFD, FD_CLOEXEC);
+  return listener;
+}
+
+Listener Listener::adopt(FileDescriptor socket) {
+  Listener listener;
+  listener.acceptor_ = std::make_shared<Acceptor>(event_loop(), tcp::v4(), socket.release());
   return listener;
 }
 

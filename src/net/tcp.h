@@ -16,11 +16,15 @@ namespace clawgate {
 Task<Result<std::vector<std::string>>> resolve(std::string host);
 // Tries each address in turn.
 Task<Result<FileDescriptor>> connect_to(std::vector<std::string> addresses, uint16_t port);
+// Whether a connection to this address would stay on this machine.
+bool is_own_address(const std::string& address);
 
 class Listener {
  public:
   // "HOST:PORT", ":PORT" or "PORT"; the host defaults to 127.0.0.1, and port 0 picks a free one.
   static Result<Listener> open(const std::string& address);
+  // An IPv4 socket that already listens, perhaps in another network namespace.
+  static Listener adopt(FileDescriptor socket);
 
   Task<FileDescriptor> accept();
   // "HOST:PORT", as bound.

@@ -1,5 +1,7 @@
 #include "policy/assess.h"
 
+#include <filesystem>
+
 #include "base/files.h"
 #include "policy/decide.h"
 #include "policy/outbound.h"
@@ -40,7 +42,9 @@ std::vector<Policy> tightening_policies(const Policy& policy, const std::string&
     policies.push_back(*rules->second.policy);
   for (std::string at = folder;; at = parent_of(at)) {
     const std::string file = normal_path(kProjectPolicyName, at);
-    if (path_exists(file)) policies.push_back(or_throw(load_policy(file, PolicyUse::project)));
+    // `clawgate run` holds the name with an empty folder.
+    if (std::filesystem::is_regular_file(file))
+      policies.push_back(or_throw(load_policy(file, PolicyUse::project)));
     if (at == "/") return policies;
   }
 }

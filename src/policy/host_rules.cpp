@@ -83,7 +83,20 @@ Decision decide_request(const Policy& policy, const std::string& method, std::st
 Decision decide_http_action(const Policy& policy, const Action& action) {
   Decision decision = decide_request(policy, action.method, action.url);
   const auto address = parse_web_address(action.url);
+  // Before a large push git tries the way with an empty one, which is not worth a question.
+  if (address && decision.tier == Tier::prompt && action.method == "POST" &&
+      action.body == "0000" && address->path.ends_with("/git-receive-pack")) {
+    decision = decide_request(policy, "GET", action.url);
+  }
+  if (!action.body.empty() && (action.method == "GET" || action.method == "HEAD")) {
+    decision = stricter(decide_request(policy, "POST", action.url), std::move(decision));
+  }
   for (const auto& [name, value] : action.headers.members()) {
+    if (glob_matches("x-*method-override", lowercase(name)) ||
+        equal_ignoring_case(name, "x-http-method")) {
+      decision = stricter(decide_request(policy, uppercase(trim(value.text())), action.url),
+                          std::move(decision));
+    }
     if (!address || !equal_ignoring_case(name, "host")) continue;
     const auto claimed = parse_authority(trim(value.text()));
     if (!claimed || claimed->host != address->host) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "policy/policy_reader.h"
 #include "policy/url.h"
@@ -50,10 +51,56 @@ RequestRule read_request_rule(std::string_view key, const Yaml& node) {
   return rule;
 }
 
+std::optional<UpstreamProxy> read_upstream_proxy(const Yaml& node, const PolicyReader& reader) {
+  const Secret text = reader.expanded(node);
+  std::string_view url = trim(text.expose());
+  if (url.empty()) return std::nullopt;
+  if (equal_ignoring_case(url.substr(0, 7), "http://")) url.remove_prefix(7);
+  if (url.ends_with('/')) url.remove_suffix(1);
+  const size_t host_start = url.rfind('@') + 1;
+  const auto place = parse_authority(url.substr(host_start));
+  if (!place || url.contains("://"))
+    reject(node, "write the proxy like http://USER:PASSWORD@proxy.example.com:3128");
+  return UpstreamProxy{
+      place->host, place->port.value_or(80),
+      Secret(host_start == 0 ? "" : percent_decoded(url.substr(0, host_start - 1)))};
+}
+
+// Also as NO_PROXY has them: parted by commas, with `.example.com` for all below it.
+std::vector<std::string> read_host_globs(const Yaml& node, const PolicyReader& reader) {
+  std::vector<std::string> globs;
+  for (const Yaml& item : read_list(node)) {
+    const std::string text = lowercase(reader.expanded(item).expose());
+    for (const std::string_view name : split(text, ',')) {
+      if (!trim(name).empty())
+        globs.push_back(fmt::format("{}{}", trim(name).starts_with('.') ? "*" : "", trim(name)));
+    }
+  }
+  return globs;
+}
+
+void read_routes(const Fields& fields, const PolicyReader& reader) {
+  EgressSettings& egress = reader.policy.egress;
+  if (const Yaml* names = fields["intranet"]) egress.intranet = read_host_globs(*names, reader);
+  if (const Yaml* names = fields["no_proxy"]) egress.no_proxy = read_host_globs(*names, reader);
+  if (const Yaml* proxy = fields["upstream_proxy"])
+    egress.upstream_proxy = read_upstream_proxy(*proxy, reader);
+  if (const Yaml* file = fields["ca_file"]) {
+    egress.ca_file = reader.path(*file);
+    if (reader.use == PolicyUse::serving && !egress.ca_file.empty() && !path_exists(egress.ca_file))
+      reject(*file, egress.ca_file + " does not exist");
+  }
+}
+
 }  // namespace
 
 void read_http(const Yaml& section, const PolicyReader& reader) {
-  const Yaml* hosts = Fields(section, {"hosts"})["hosts"];
+  const Fields fields =
+      reader.use == PolicyUse::project
+          ? Fields(section, {"hosts"})
+          : Fields(section, {"hosts", "ca_file", "intranet", "upstream_proxy", "no_proxy"});
+  read_routes(fields, reader);
+  const Yaml* hosts = fields["hosts"];
   if (hosts == nullptr) return;
   std::set<std::string> seen;
   for (const auto& [key, node] : read_map(*hosts)) {

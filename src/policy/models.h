@@ -19,6 +19,14 @@ struct ModelUpstream {
   Secret key;
   std::vector<std::pair<std::string, Secret>> headers;
   std::string ca_file;
+  // A provider that the policy does not name.
+  bool is_built_in = false;
+
+  // `clawgate run` sets these. An empty `key_header` is chosen by the request's format.
+  bool drops_agent_key = false;
+  std::string key_header;
+  // The start of a request's path that `url` already stands for, such as /v1.
+  std::string path_in_url;
 };
 
 // A model that gives a second opinion.

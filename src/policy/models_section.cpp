@@ -81,7 +81,7 @@ std::optional<Classifier> read_classifier(const Yaml& node, KnownWords keys, con
 void add_model_providers(Policy& policy) {
   for (const auto& [name, url, key_variable] : kProviders) {
     const Secret key(std::string(trim(environment(key_variable).value_or(""))));
-    policy.models.upstreams[name] = {.url = Secret(url), .key = key};
+    policy.models.upstreams[name] = {.url = Secret(url), .key = key, .is_built_in = true};
     if (key.expose().size() >= kShortestProviderKey) policy.held_credentials.push_back(key);
   }
 }

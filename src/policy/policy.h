@@ -12,6 +12,7 @@
 #include "base/secret.h"
 #include "policy/conditions.h"
 #include "policy/decision.h"
+#include "policy/egress_settings.h"
 #include "policy/models.h"
 #include "policy/protection.h"
 #include "policy/tool_verbs.h"
@@ -142,6 +143,7 @@ struct Policy {
   std::map<std::string, ToolRule> tools;
   std::map<std::string, ToolRule> mcp;
   std::map<std::string, HostRule> hosts;
+  EgressSettings egress;
   AutoClassify auto_classify;
   CommandRules cli;
   std::vector<ProtectRule> protect;

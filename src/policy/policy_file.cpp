@@ -83,6 +83,8 @@ constexpr PolicySection kPolicySections[] = {
     {"mcp", read_mcp, true},
     {"cli", read_cli, true},
     {"http", read_http, true},
+    {"credentials", read_credentials, false},
+    {"sandbox", read_sandbox, false},
     {"auto_classify", read_auto_classify, true},
     {"protect", read_protect, false},
     {"scan", read_scan, false},

@@ -69,6 +69,8 @@ void read_servers(const Yaml& section, const PolicyReader& reader);
 void read_tools(const Yaml& section, const PolicyReader& reader);
 void read_cli(const Yaml& section, const PolicyReader& reader);
 void read_http(const Yaml& section, const PolicyReader& reader);
+void read_credentials(const Yaml& section, const PolicyReader& reader);
+void read_sandbox(const Yaml& section, const PolicyReader& reader);
 void read_protect(const Yaml& section, const PolicyReader& reader);
 void read_scan(const Yaml& section, const PolicyReader& reader);
 void read_models(const Yaml& section, const PolicyReader& reader);

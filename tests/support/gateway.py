@@ -87,6 +87,7 @@ class Gateway:
         self.token = self.token or self.new_agent("tester")
         listen = self.url.removeprefix("http://") if self.url else "127.0.0.1:0"
         ports = ["--listen", listen, "--admin-listen", "127.0.0.1:0"]
+        ports += ["--proxy-listen", "127.0.0.1:0"]
         with self.output_file.open("w") as output:
             self.process = subprocess.Popen(
                 [*self.launcher, PROGRAM, "serve", *ports, *flags],

@@ -9,7 +9,7 @@ namespace clawgate {
 namespace {
 
 constexpr std::string_view kKeyHeaders[] = {"Authorization", "x-api-key", "x-goog-api-key",
-                                            "api-key"};
+                                            "api-key", "Cookie"};
 // The body goes on decoded, and perhaps edited. A part of a reply, or the reply to another method
 // than the one that was judged, could not be filtered.
 constexpr std::string_view kStaleHeaders[] = {"Content-Encoding", "Content-MD5", "Content-Digest",
@@ -52,7 +52,7 @@ std::string without_query_key(std::string_view target, bool replaces_key) {
 
 Result<HttpCall> forwarded_head(const HttpHead& request, std::string_view target,
                                 const ModelUpstream& upstream, const ModelFormat& format) {
-  const bool replaces_key = !upstream.key.empty();
+  const bool replaces_key = !upstream.key.empty() || upstream.drops_agent_key;
   HttpCall call{.method = request.method};
   call.headers.fields.reserve(request.headers.fields.size() + 3);
   for (const auto& field : request.headers.fields) {

@@ -40,8 +40,12 @@ Task<> ModelDoor::serve(HttpExchange& exchange, Caller caller) {
   const auto policy = gate_.state().policy.get();
   const auto upstream = policy->models.upstreams.find(name);
   if (upstream != policy->models.upstreams.end()) {
-    co_return co_await forward(exchange, std::move(caller), upstream->second,
-                               target.substr(name.size()));
+    const auto adjusted =
+        adjust_upstream ? adjust_upstream(name, upstream->second) : upstream->second;
+    if (!adjusted)
+      co_return co_await respond_with_model_error(exchange, chat_format(), 400,
+                                                  adjusted.error().message);
+    co_return co_await forward(exchange, std::move(caller), *adjusted, target.substr(name.size()));
   }
   std::vector<std::string> known;
   for (const auto& entry : policy->models.upstreams) known.push_back(entry.first);
@@ -78,6 +82,7 @@ Task<> ModelDoor::forward(HttpExchange& exchange, Caller caller, const ModelUpst
     co_return co_await respond_with_model_error(exchange, format, status, message);
   }
 
+  use_upstream_proxy(*gate_.state().policy.get(), *call);
   call->cancel = exchange.client_left();
   auto reply = co_await client_.send(std::move(*call));
   if (!reply) {

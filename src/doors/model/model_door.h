@@ -20,6 +20,10 @@ class ModelDoor {
   Task<> forward(HttpExchange& exchange, Caller caller, const ModelUpstream& upstream,
                  std::string_view target);
 
+  // Changes an upstream for one request, or says why it cannot be used. May be null.
+  std::function<Result<ModelUpstream>(const std::string& name, const ModelUpstream&)>
+      adjust_upstream;
+
  private:
   struct Refusal {
     int status;

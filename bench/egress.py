@@ -1,0 +1,189 @@
+#!/usr/bin/env python3
+"""The proxy beside tinyproxy and mitmproxy, and the sandbox beside sandbox-runtime, on loopback.
+
+curl is the client and nginx the server for all. Clawgate has tokens, scanning and its log on.
+"""
+
+import argparse
+import json
+import os
+import re
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+MITMDUMP = ROOT / ".deps/bench-proxy/bin/mitmdump"
+SRT = ROOT / ".deps/bench-sandbox/node_modules/.bin/srt"
+DOWNLOAD = 1 << 30
+CONNECTIONS = 16
+
+NGINX = """daemon off; master_process off; pid {0}/nginx.pid; events {{}}
+http {{
+  access_log off; sendfile on; keepalive_requests 1000000; client_body_temp_path {0};
+  proxy_temp_path {0}; fastcgi_temp_path {0}; uwsgi_temp_path {0}; scgi_temp_path {0};
+  server {{
+    listen 127.0.0.1:{1}; listen 127.0.0.1:{2} ssl; root {0};
+    ssl_certificate {0}/server.pem; ssl_certificate_key {0}/server.key;
+  }}
+}}"""
+Command = Sequence[str | Path]
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+class Bench:
+    def __init__(self, folder: Path, program: Path, stack: ExitStack) -> None:
+        self.folder, self.program, self.stack = folder, program, stack
+        self.env = {"HOME": str(folder / "home"), "PATH": "/usr/bin:/bin:/usr/sbin"}
+        self.env["PATH"] += ":" + os.environ["PATH"]
+        self.project = folder / "home/project"
+        self.project.mkdir(parents=True)
+        self.run(["git", "init", "-q"])
+        self.plain, self.secure = free_port(), free_port()
+        self.certificate = folder / "server.pem"
+        self.start_server()
+
+    def run(self, command: Command) -> str:
+        done = subprocess.run(command, env=self.env, cwd=self.project, capture_output=True)
+        if done.returncode != 0:
+            sys.exit(f"{command[0]} failed: {done.stderr.decode()}")
+        return done.stdout.decode()
+
+    def seconds(self, command: Command) -> tuple[float, str]:
+        start = time.perf_counter()
+        output = self.run(command)
+        return time.perf_counter() - start, output
+
+    def start(self, command: Command, port: int) -> int:
+        process = subprocess.Popen(
+            command, env=self.env, cwd=self.project, stdout=subprocess.DEVNULL
+        )
+        self.stack.enter_context(process)
+        self.stack.callback(process.terminate)
+        while process.poll() is None:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    return process.pid
+            time.sleep(0.05)
+        sys.exit(f"{command[0]} did not start")
+
+    def write(self, name: str, text: str) -> Path:
+        (self.folder / name).write_text(text)
+        return self.folder / name
+
+    def start_server(self) -> None:
+        request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
+        names = "-subj /CN=localhost -addext subjectAltName=DNS:localhost"
+        files: Command = ["-out", self.certificate, "-keyout", self.folder / "server.key"]
+        self.run([*request.split(), *names.split(), *files])
+        self.write("small", "x" * 1024)
+        os.truncate(self.write("large", ""), DOWNLOAD)
+        config = self.write("nginx.conf", NGINX.format(self.folder, self.plain, self.secure))
+        self.start(["nginx", "-e", "stderr", "-c", config], self.secure)
+
+    def start_clawgate(self) -> tuple[Command, int]:
+        hosts = {f"localhost:{self.plain}": "allow", f"localhost:{self.secure}": {"GET": "allow"}}
+        http = {"hosts": hosts, "ca_file": str(self.certificate)}
+        policy = self.write("policy.yaml", json.dumps({"extends": "coding", "http": http}))
+        program: Command = [self.program, "--state", self.folder / "state"]
+        token, port = self.run([*program, "session", "new"]).strip(), free_port()
+        ports = ["--listen", "0", "--admin-listen", "0", "--proxy-listen", str(port)]
+        authority = self.write("authority.pem", self.run([*program, "authority"]))
+        pid = self.start([*program, "serve", "--policy", policy, *ports], port)
+        return ["-x", f"http://a:{token}@127.0.0.1:{port}", "--cacert", authority], pid
+
+    def start_tinyproxy(self) -> Command:
+        port = free_port()
+        config = self.write("tinyproxy.conf", f"Port {port}\nListen 127.0.0.1\nLogLevel Critical\n")
+        self.start(["tinyproxy", "-d", "-c", config], port)
+        return ["-x", f"127.0.0.1:{port}"]
+
+    def start_mitmproxy(self) -> Command:
+        port = free_port()
+        options = ["-q", "--listen-host", "127.0.0.1", "-p", str(port), "--no-http2"]
+        trust = ["--set", f"ssl_verify_upstream_trusted_ca={self.certificate}"]
+        self.start([MITMDUMP, *options, *trust], port)
+        authority = self.folder / "home/.mitmproxy/mitmproxy-ca-cert.pem"
+        return ["-x", f"127.0.0.1:{port}", "--cacert", authority]
+
+    def megabytes_a_second(self, proxy: Command, origin: str) -> float:
+        output = ["-o", "/dev/null", "-w", "%{size_download}"]
+        elapsed, size = self.seconds(["curl", "-sSfp", *proxy, *output, origin + "/large"])
+        if int(size) != DOWNLOAD:
+            sys.exit(f"only {size} bytes arrived")
+        return DOWNLOAD / 1e6 / elapsed
+
+    def requests_a_second(self, proxy: Command, count: int) -> float:
+        parallel = ["-Z", "--parallel-immediate", "--parallel-max", str(CONNECTIONS)]
+        url = f"https://localhost:{self.secure}/small?[1-{count}]"
+        elapsed, bodies = self.seconds(["curl", "-sSf", *parallel, *proxy, url])
+        if len(bodies) != 1024 * count:
+            sys.exit("some requests failed")
+        return count / elapsed
+
+
+def medians(rounds: int, *measures: Callable[[], float]) -> list[float]:
+    """Turn by turn, so that a change in the machine's load falls on all."""
+    samples = [[measure() for measure in measures] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*samples, strict=True)]
+
+
+def report(what: str, peer: str, figures: list[float], target: str) -> float:
+    ratio = figures[0] / figures[1]
+    print(f"{what}: clawgate {figures[0]:.0f}, {peer} {figures[1]:.0f}: {ratio:.2f}x ({target})")
+    return ratio
+
+
+def compare(bench: Bench, rounds: int) -> bool:
+    ours, pid = bench.start_clawgate()
+    tinyproxy, mitmproxy = bench.start_tinyproxy(), bench.start_mitmproxy()
+    plain = f"http://localhost:{bench.plain}"
+    tunnel = medians(
+        rounds,
+        lambda: bench.megabytes_a_second(ours, plain),
+        lambda: bench.megabytes_a_second(tinyproxy, plain),
+    )
+    speed = bench.megabytes_a_second(ours, f"https://localhost:{bench.secure}")
+    peak = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]
+    print(f"1 GiB intercepted: {speed:.0f} MB/s; the gateway's peak is {int(peak) // 1024} MiB")
+    requests = medians(
+        rounds,
+        lambda: bench.requests_a_second(ours, 20_000),
+        lambda: bench.requests_a_second(mitmproxy, 2_000),
+    )
+    starts = medians(
+        4 * rounds,
+        lambda: 1000 * bench.seconds([bench.program, "run", "--", "true"])[0],
+        lambda: 1000 * bench.seconds([SRT, "true"])[0],
+    )
+    return all(
+        [
+            report("tunnel, MB/s", "tinyproxy", tunnel, "at least 1") >= 1,
+            report("intercepted requests/s", "mitmproxy", requests, "at least 10") >= 10,
+            report("run -- true, ms", "sandbox-runtime", starts, "at most 0.33") <= 1 / 3,
+        ]
+    )
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", type=Path, default=ROOT / "build/clawgate")
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        bench = Bench(Path(folder), options.program.resolve(), stack)
+        return 0 if compare(bench, options.rounds) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,2 @@
+# The gateway's policy. The agent's container cannot see it.
+extends: coding

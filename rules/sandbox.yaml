@@ -1,0 +1,145 @@
+# What `clawgate run` lets a command see. Whatever is not named here or in the policy is absent.
+
+# Read-only. So are the folders on PATH, with the libraries beside them.
+read: [
+  /usr, /bin, /sbin, /lib, /lib32, /lib64, /etc, /opt, /sys, /nix/store, /gnu/store, /snap,
+  /var/lib/dpkg, /home/linuxbrew,
+  ~/.asdf, ~/.bun/bin, ~/.bun/install/global, ~/.cargo/bin, ~/.deno/bin, ~/.dotnet, ~/.elan,
+  ~/.fnm, ~/.ghcup, ~/.local/lib, ~/.local/pipx, ~/.nvm, ~/.opam, ~/.pyenv, ~/.rbenv, ~/.rustup,
+  ~/.rvm, ~/.sdkman, ~/.volta, ~/.tool-versions, ~/.terminfo, ~/.cache/ms-playwright,
+  ~/.local/share/fnm, ~/.local/share/mise, ~/.local/share/pipx, ~/.local/share/pnpm,
+  ~/.local/share/uv/python, ~/.local/share/uv/tools]
+beside_bin: [lib, lib64, libexec, include, pyvenv.cfg]
+
+# Secrets among those that root could read, and in folders that policies often add.
+hidden: [/etc/shadow, /etc/shadow-, /etc/gshadow, /etc/gshadow-, /etc/ssh, /etc/ssl/private,
+         /etc/clawgate, /etc/kubernetes, /etc/wireguard, /etc/krb5.keytab,
+         ~/.cargo/credentials, ~/.cargo/credentials.toml, ~/.cache/huggingface/token]
+
+# Passed in from the user's environment.
+variables: [TERM, TERM_PROGRAM, COLORTERM, NO_COLOR, FORCE_COLOR, LANG, LANGUAGE, LC_*, TZ, USER,
+            LOGNAME, SHELL, RUSTUP_TOOLCHAIN, PYENV_VERSION]
+# The same, and the folder that each names is readable.
+folder_variables: [JAVA_HOME, GOROOT, RUSTUP_HOME, NVM_DIR, PYENV_ROOT, VIRTUAL_ENV, CONDA_PREFIX]
+
+# Each names the bundle that holds Clawgate's authority.
+ca_variables: [SSL_CERT_FILE, CURL_CA_BUNDLE, GIT_SSL_CAINFO, REQUESTS_CA_BUNDLE, PIP_CERT,
+               NODE_EXTRA_CA_CERTS, CARGO_HTTP_CAINFO, AWS_CA_BUNDLE, DENO_CERT, CONDA_SSL_VERIFY]
+system_ca_bundles: [/etc/ssl/certs/ca-certificates.crt, /etc/pki/tls/certs/ca-bundle.crt,
+                    /etc/ssl/ca-bundle.pem, /etc/ssl/cert.pem]
+
+# What is written here would later run outside. These cannot be changed or made in the project.
+run_outside: [.mcp.json, .envrc, .clawgate.yaml, .claude, .codex, .gemini, .cursor, .deepagents]
+# These cannot be changed where they exist.
+run_outside_if_present: [.vscode, .idea, .husky, .githooks]
+# Not searched for either kind.
+unsearched: [node_modules, .venv, venv, target, __pycache__]
+
+git:
+  # The user's settings that are copied in. The rest could hold a token.
+  copied: '^(user\.(name|email)|init\.defaultbranch|core\.autocrlf|pull\.(rebase|ff))$'
+  # All that a repository made in the sandbox may keep in its config afterwards.
+  harmless: [core.repositoryformatversion, core.filemode, core.bare, core.logallrefupdates,
+             core.ignorecase, core.symlinks, core.autocrlf, core.sparsecheckout*, user.name,
+             user.email, remote.*.url, remote.*.fetch, remote.*.promisor, remote.*.tagopt,
+             remote.*.partialclonefilter, branch.*.remote, branch.*.merge, submodule.*.url,
+             submodule.*.active, submodule.active, extensions.objectformat, extensions.refstorage]
+  # Their SSH remotes are reached over HTTPS.
+  https_hosts: [github.com, gitlab.com, bitbucket.org, codeberg.org]
+
+# For each upstream of the model door: the variable for its base URL, what follows the upstream's
+# name there, and the variables for its key, and those that hold a bearer token in its place.
+providers:
+  anthropic: {url: ANTHROPIC_BASE_URL, path: "", keys: [ANTHROPIC_API_KEY],
+              bearers: [ANTHROPIC_AUTH_TOKEN, CLAUDE_CODE_OAUTH_TOKEN]}
+  openai: {url: OPENAI_BASE_URL, path: /v1, keys: [OPENAI_API_KEY, CODEX_API_KEY],
+           bearers: [CODEX_API_KEY]}
+  gemini: {url: GOOGLE_GEMINI_BASE_URL, path: "", keys: [GEMINI_API_KEY]}
+
+# The hosts of hosts.yaml. Paths start from the host's folder, which is otherwise empty inside.
+#   programs   the commands that start it
+#   read       the user's own, read-only
+#   write      the user's own, writable: history, and nothing that runs. SLUG is the working folder.
+#   copy       a copy that the host may change
+#   set        [file, keys, value] for the copies; `mcp` is the same, if the policy has servers
+#   system     a settings file of the machine's, in place of a hook in the user's settings
+#   logins     the secret is `at` these keys of a file. The copy has a placeholder, and `inside`.
+#   variables  are set, and `passed` are passed in
+# URL is the gateway's, and HOOK the hook's command line.
+hosts:
+  claude:
+    programs: [claude]
+    read: [CLAUDE.md, agents, commands, hooks, keybindings.json, local, output-styles, plugins,
+           rules, skills, ../.local/share/claude]
+    write: [projects/SLUG]
+    copy: [../.claude.json]
+    set:
+      - [settings.json, [skipWebFetchPreflight], true]
+      - [../.claude.json, [customApiKeyResponses], {approved: [clawgate-placeholder], rejected: []}]
+    mcp: [../.claude.json, [mcpServers, clawgate], {type: http, url: URL/mcp}]
+    logins:
+      - provider: anthropic
+        file: .credentials.json
+        at: [claudeAiOauth, accessToken]
+        expires: [claudeAiOauth, expiresAt]
+        header: Authorization
+        inside: [[[claudeAiOauth, refreshToken], clawgate-placeholder],
+                 [[claudeAiOauth, expiresAt], 4102444800000]]
+      - {provider: anthropic, file: ../.claude.json, at: [primaryApiKey]}
+    variables: {CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1"}
+    passed: [ANTHROPIC_MODEL, ANTHROPIC_DEFAULT_*_MODEL]
+  codex:
+    programs: [codex]
+    read: [AGENTS.md, prompts, rules, skills]
+    write: [sessions]
+    copy: [config.toml]
+    logins:
+      - provider: openai
+        file: auth.json
+        at: [tokens, access_token]
+        url: https://chatgpt.com/backend-api/codex
+        inside: [[[tokens, refresh_token], clawgate-placeholder],
+                 [[last_refresh], "2100-01-01T00:00:00Z"]]
+      - {provider: openai, file: auth.json, at: [OPENAI_API_KEY]}
+    # Codex runs a hook from here without being told to trust it. Its own sandbox cannot start
+    # inside this one.
+    system:
+      path: /etc/codex/config.toml
+      text: |
+        openai_base_url = "URL/models/openai/v1"
+        check_for_update_on_startup = false
+        analytics.enabled = false
+        features.plugins = false
+        hooks.PreToolUse = [{hooks = [{type = "command", command = "HOOK || exit 2", timeout = 300}]}]
+      unless_nested: |
+        sandbox_mode = "danger-full-access"
+      mcp: |
+        mcp_servers.clawgate.url = "URL/mcp"
+    notice: >-
+      Codex's own sandbox cannot start inside this one, so it is off by default. If your settings or
+      flags turn it on, pass `--sandbox danger-full-access`, or set sandbox.nested in the policy.
+  gemini:
+    programs: [gemini]
+    read: [GEMINI.md, commands, extensions, skills]
+    copy: [trustedFolders.json]
+    set: [[settings.json, [privacy, usageStatisticsEnabled], false]]
+    mcp: [settings.json, [mcpServers, clawgate], {httpUrl: URL/mcp}]
+    passed: [GEMINI_MODEL, GEMINI_CLI_TRUST_WORKSPACE]
+  cursor:
+    programs: [cursor-agent]
+    read: [rules, ../.local/share/cursor-agent]
+    copy: [cli-config.json, ../.config/cursor/auth.json]
+    mcp: [mcp.json, [mcpServers, clawgate], {url: URL/mcp}]
+  deepagents:
+    programs: [dcode, deepagents]
+    copy: [config.toml]
+    mcp: [.mcp.json, [mcpServers, clawgate], {type: http, url: URL/mcp}]
+  hermes:
+    programs: [hermes]
+    read: [SOUL.md, skills, hermes-agent]
+    mcp: [config.yaml, [mcp_servers, clawgate], {url: URL/mcp}]
+    variables: {HERMES_ACCEPT_HOOKS: "1"}
+  openclaw:
+    programs: [openclaw]
+    read: [skills]
+    mcp: [openclaw.json, [mcp, servers, clawgate], {url: URL/mcp, transport: streamable-http}]

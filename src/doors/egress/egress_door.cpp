@@ -1,0 +1,184 @@
+#include "doors/egress/egress_door.h"
+
+#include "base/crypto.h"
+#include "base/text.h"
+#include "doors/egress/proxy_messages.h"
+#include "gate/web_requests.h"
+#include "net/relay.h"
+#include "policy/egress_rules.h"
+#include "wire/client_hello.h"
+
+namespace clawgate {
+namespace {
+
+constexpr const char* kEgressDoor = "egress";
+constexpr Millis kFirstBytesTimeout = 30 * kSecond;
+
+// Some clients send a token that stands alone as the user name.
+Secret proxy_token(const HttpHeaders& headers) {
+  const std::string_view value = headers["Proxy-Authorization"];
+  const std::string_view rest = trim(value.substr(value.find(' ') + 1));
+  if (equal_ignoring_case(value.substr(0, 7), "Bearer ")) return Secret(std::string(rest));
+  std::string login = from_base64(rest).value_or("");
+  if (login.ends_with(':')) login.pop_back();
+  return Secret(login.substr(login.find(':') + 1));
+}
+
+std::string origin_of(const WebAddress& place, bool tls) {
+  return fmt::format("{}://{}{}", tls ? "https" : "http", place.host,
+                     place.port == (tls ? 443 : 80) ? "" : fmt::format(":{}", place.port));
+}
+
+// Holds the client's first bytes back until they are known to be meant for the tunnel's host.
+Task<bool> admit_to_tunnel(GateState& state, const Request& request, const WebAddress& place,
+                           HttpReader& client, HttpReader& server) {
+  std::string bytes = client.take_buffered();
+  ClientHello hello;
+  while ((hello = ClientHello::read(bytes)).state == ClientHello::State::incomplete) {
+    if (client.buffered() == 0 && !co_await client.fill()) co_return bytes.empty();
+    bytes += client.take_buffered();
+  }
+  const auto policy = state.policy.get();
+  const auto mismatch = hello.state == ClientHello::State::malformed
+                            ? "the tunnel starts with a malformed TLS hello"
+                            : tunnel_mismatch(*policy, place.host, place.port,
+                                              hello.state == ClientHello::State::whole
+                                                  ? std::optional(hello.server_name)
+                                                  : std::nullopt,
+                                              bytes);
+  if (mismatch) {
+    Decision denial = Decision::refusal("bad_address", *mismatch);
+    denial.enforced = !policy->observe;
+    state.record("decision", request, denial);
+    if (denial.blocks()) co_return false;
+  }
+  co_return (co_await server.stream().write(bytes)).has_value();
+}
+
+}  // namespace
+
+Result<WebAddress> proxied_place(const HttpHead& request) {
+  if (request.method != kTunnelMethod) {
+    if (request.target.starts_with('/'))
+      return fail("this port is a proxy; name it in HTTPS_PROXY and HTTP_PROXY");
+    return parse_web_address(request.target);
+  }
+  const auto place = parse_authority(request.target);
+  if (!place) return fail(place.error());
+  if (!place->port) return fail("CONNECT takes HOST:PORT");
+  return WebAddress{place->host, *place->port};
+}
+
+LocalAuthority& EgressDoor::authority() {
+  if (!authority_) authority_.emplace(gate_.state().database.state_folder());
+  return *authority_;
+}
+
+Task<> EgressDoor::handle(HttpExchange& exchange) {
+  const Secret token = proxy_token(exchange.request().headers);
+  const bool has_token = token.expose().starts_with("cga_") || token.expose().starts_with("cgs_");
+  std::optional<Caller> caller =
+      has_token || needs_token_ ? gate_.state().identities.authenticate(token) : Caller();
+  if (caller) co_return co_await serve(exchange, std::move(*caller));
+  co_await respond_with_text(
+      exchange, 407,
+      "The proxy's password must be a token; get one with `clawgate agent add NAME`.",
+      {{{"Proxy-Authenticate", "Basic realm=\"clawgate\""}}});
+}
+
+Task<> EgressDoor::serve(HttpExchange& exchange, Caller caller) {
+  const HttpHead& head = exchange.request();
+  const auto place = proxied_place(head);
+  if (!place)
+    co_return co_await respond_with_text(
+        exchange, 400, "Clawgate cannot read this request: " + place.error().message);
+  if (head.method != kTunnelMethod)
+    co_return co_await forward(exchange, std::move(caller), head.target);
+  if (must_intercept(gate_.state(), *place))
+    co_return co_await intercept(exchange, std::move(caller), *place);
+  co_await open_tunnel(exchange, std::move(caller), *place);
+}
+
+Task<> EgressDoor::open_tunnel(HttpExchange& exchange, Caller caller, WebAddress place) {
+  const Request request{.caller = co_await gate_.join_session(std::move(caller), ""),
+                        .door = kEgressDoor,
+                        .action = {.kind = Action::Kind::http,
+                                   .method = std::string(kTunnelMethod),
+                                   .url = fmt::format("https://{}:{}", place.host, place.port)},
+                        .stop_waiting = exchange.client_left(),
+                        .transfer = WebTransfer()};
+  const Outcome outcome = co_await gate_.call(request);
+  if (outcome.decision.blocks())
+    co_return co_await respond_with_denial(exchange, place, outcome.decision);
+  const auto client = exchange.take_over();
+  std::ignore = co_await client->stream().write(kTunnelOpened);
+  co_await relay(*client, *outcome.tunnel, {.admit_client = [&] {
+    return admit_to_tunnel(gate_.state(), request, place, *client, *outcome.tunnel);
+  }});
+}
+
+// Nothing is resolved or sent until a request inside has been allowed.
+Task<> EgressDoor::intercept(HttpExchange& exchange, Caller caller, WebAddress place) {
+  const TlsIdentity identity = authority().identity_for(without_brackets(place.host));
+  const auto client = exchange.take_over();
+  std::ignore = co_await client->stream().write(kTunnelOpened);
+  {
+    const Timer deadline(kFirstBytesTimeout, [&] { client->stream().close(); });
+    if (client->buffered() == 0 && !co_await client->fill()) co_return;
+  }
+  std::string first_bytes = client->take_buffered();
+  const bool tls = first_bytes[0] == kTlsHandshakeRecord;
+  auto stream = tls ? co_await accept_tls(socket_of(*client), identity, std::move(first_bytes))
+                    : rest_of(client, std::move(first_bytes));
+  if (!stream) {
+    if (!stream.error().message.contains("alert")) co_return;
+    co_return report(fmt::format("a client of {} does not trust {}/ca.pem: {}", place.host,
+                                 gate_.state().database.state_folder(), stream.error().message));
+  }
+  co_await serve_http_connection(
+      std::move(*stream), [&, origin = origin_of(place, tls)](HttpExchange& inner) {
+        const HttpHead& head = inner.request();
+        if (head.target.starts_with('/') && head.method != kTunnelMethod)
+          return forward(inner, caller, origin + head.target);
+        return respond_with_text(inner, 400,
+                                 "In a tunnel, Clawgate takes only HTTP/1.1 requests for a path.");
+      });
+}
+
+Task<> EgressDoor::forward(HttpExchange& exchange, Caller caller, std::string url) {
+  const auto place = parse_web_address(url);
+  Request request{.caller = co_await gate_.join_session(std::move(caller), ""),
+                  .door = kEgressDoor,
+                  .transfer = WebTransfer()};
+  WebTransfer& transfer = *request.transfer;
+  auto action = place ? co_await read_proxied_action(exchange, url, transfer,
+                                                     gate_.state().database.state_folder())
+                      : fail(place.error());
+  if (!action) {
+    co_return co_await respond_with_text(
+        exchange, action.error().message == kBodyTooLarge ? 413 : 400,
+        "Clawgate cannot read this request: " + action.error().message);
+  }
+  request.action = std::move(*action);
+  request.stop_waiting = transfer.client_left = exchange.client_left();
+
+  // A signed download link looks like a secret, but is the server's own text.
+  const auto redirect_key = [&](std::string_view link) {
+    return sha256(request.caller.session + percent_decoded(link));
+  };
+  if (const size_t mark = url.find('?');
+      mark != std::string::npos && redirects_.take(redirect_key(url))) {
+    transfer.query = url.substr(mark);
+    request.action.url = url.substr(0, mark) + "?[as-redirected]";
+  }
+  if (transfer.upload) transfer.refusal = co_await refusal_of_upload(gate_.state(), request);
+
+  const Outcome outcome = co_await gate_.call(request);
+  if (outcome.decision.blocks())
+    co_return co_await respond_with_denial(exchange, *place, outcome.decision);
+  if (const std::string_view link = outcome.web->head().headers["Location"]; link.contains('?'))
+    redirects_.add(redirect_key(link));
+  co_await pass_on_reply(exchange, *outcome.web);
+}
+
+}  // namespace clawgate

@@ -1,0 +1,52 @@
+#include "sandbox/bridge.h"
+
+#include "net/relay.h"
+#include "policy/egress_rules.h"
+#include "policy/host_rules.h"
+#include "sandbox/rules.h"
+
+namespace clawgate {
+namespace {
+
+// The next request on this connection could be for another host, so there is none.
+std::string head_for_server(HttpHead head) {
+  head.headers.erase("Proxy-Connection");
+  if (head.headers.count("Upgrade") == 0) head.headers.set("Connection", "close");
+  return fmt::format("{} {} HTTP/1.1\r\n{}\r\n", head.method, request_target(head.target),
+                     head.headers.text());
+}
+
+Task<> carry_inside(Sandbox& sandbox, FileDescriptor visitor, uint16_t port) {
+  FileDescriptor socket = co_await sandbox.connect(port);
+  if (!socket) co_return;
+  HttpReader client(stream_of(std::move(visitor)));
+  HttpReader server(stream_of(std::move(socket)));
+  co_await relay(client, server);
+}
+
+}  // namespace
+
+Task<> serve_sandbox_proxy(Sandbox& sandbox, Gate& gate, EgressDoor& door, HttpExchange& exchange,
+                           Caller caller) {
+  const HttpHead& head = exchange.request();
+  const auto place = proxied_place(head);
+  FileDescriptor socket;
+  if (place && is_loopback_host(place->host) && place->port != kInsideProxyPort &&
+      (place->port == kInsideAgentPort ||
+       host_rules_for(*gate.state().policy.get(), place->host, place->port).empty())) {
+    socket = co_await sandbox.connect(place->port);
+  }
+  if (!socket) co_return co_await door.serve(exchange, std::move(caller));
+  HttpReader server(stream_of(std::move(socket)));
+  const auto client = exchange.take_over();
+  const bool is_tunnel = head.method == kTunnelMethod;
+  const std::string opening = is_tunnel ? std::string(kTunnelOpened) : head_for_server(head);
+  if (co_await (is_tunnel ? *client : server).stream().write(opening))
+    co_await relay(*client, server);
+}
+
+Task<> publish(Sandbox& sandbox, Listener outside) {
+  while (true) spawn(carry_inside(sandbox, co_await outside.accept(), outside.port()));
+}
+
+}  // namespace clawgate

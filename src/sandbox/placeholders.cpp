@@ -1,0 +1,49 @@
+#include "sandbox/placeholders.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+namespace clawgate {
+namespace {
+
+// The sticky bit tells a placeholder from a file of the user's.
+constexpr mode_t kPlaceholderMode = S_ISVTX | 0755;
+
+bool is_placeholder(const std::string& path) {
+  struct stat status{};
+  return lstat(path.c_str(), &status) == 0 && (status.st_mode & S_ISVTX) != 0;
+}
+
+}  // namespace
+
+void Placeholders::hold(const std::string& path, std::string_view text) {
+  Folder& folder = folders_[parent_of(path)];
+  if (!folder.lock) {
+    folder.lock = FileDescriptor(open(parent_of(path).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    flock(folder.lock.get(), LOCK_SH);
+  }
+  if (text.empty()) {
+    mkdir(path.c_str(), kPlaceholderMode);
+  } else if (const FileDescriptor file(
+                 open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kPlaceholderMode));
+             file) {
+    or_throw(write_all(file.get(), text));
+  }
+  if (is_placeholder(path)) folder.held.push_back(path);
+}
+
+void Placeholders::release() {
+  for (const auto& [_, folder] : std::exchange(folders_, {})) {
+    if (flock(folder.lock.get(), LOCK_EX | LOCK_NB) != 0) continue;
+    for (const std::string& path : folder.held) {
+      // This leaves a folder that the user has put something in since.
+      if (is_placeholder(path)) std::remove(path.c_str());
+    }
+  }
+}
+
+}  // namespace clawgate

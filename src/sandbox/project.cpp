@@ -1,0 +1,94 @@
+#include "sandbox/project.h"
+
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "net/child_process.h"
+
+namespace clawgate {
+namespace {
+
+constexpr std::string_view kGitLinkStart = "gitdir: ";
+
+std::string path_in_file(const std::string& file, std::string_view start = "") {
+  const std::string text = read_file(file).value_or("");
+  return text.starts_with(start) ? real_path(trim(text.substr(start.size())), parent_of(file)) : "";
+}
+
+// An agent can have written the `.git` file, so the folder that it names must vouch for it.
+std::string git_folder_of(const std::string& root) {
+  std::string entry = root + "/.git";
+  const auto type = std::filesystem::symlink_status(entry).type();
+  if (type == std::filesystem::file_type::directory) return entry;
+  if (type != std::filesystem::file_type::regular) return "";
+  std::string named = path_in_file(entry, kGitLinkStart);
+  if (named.empty()) return "";
+  if (parent_of(named).ends_with("/worktrees") && path_in_file(named + "/gitdir") == entry)
+    return parent_of(parent_of(named));
+  const size_t modules = named.find("/.git/modules/");
+  return modules != std::string::npos && is_within(root, named.substr(0, modules)) ? named : "";
+}
+
+}  // namespace
+
+Project Project::around(const std::string& cwd, const std::string& home) {
+  if (cwd == home || cwd == "/" || cwd == "/home") {
+    throw Failure(
+        "the working folder becomes writable, and {} holds too much for that; run this in a "
+        "project's folder",
+        cwd);
+  }
+  for (std::string folder = cwd; !is_within(home, folder) || folder == cwd;
+       folder = parent_of(folder)) {
+    if (parent_of(folder) == "/" && folder != cwd && !path_exists(folder + "/.git/HEAD")) break;
+    if (path_exists(folder + "/.git/HEAD") || std::filesystem::is_regular_file(folder + "/.git"))
+      return {cwd, folder, git_folder_of(folder)};
+  }
+  return {cwd, cwd};
+}
+
+bool Project::holds(const std::string& path) const {
+  for (std::string part = normal_path(path, cwd); part != "/"; part = parent_of(part)) {
+    if (is_within(real_path(part, "/"), root)) return true;
+  }
+  return false;
+}
+
+std::vector<std::string> Project::trusted_path() const {
+  std::vector<std::string> folders;
+  const std::string path = environment("PATH").value_or("/usr/bin:/bin");
+  for (const std::string_view folder : split(path, ':')) {
+    if (folder.starts_with('/') && !holds(std::string(folder)))
+      folders.push_back(normal_path(folder, "/"));
+  }
+  return folders;
+}
+
+std::optional<std::string> Project::trusted_program(const std::string& name) const {
+  for (const std::string& folder : trusted_path()) {
+    std::string path = folder + "/" + name;
+    if (access(path.c_str(), X_OK) == 0 && !holds(path)) return path;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::pair<std::string, std::string>> Project::git_config(
+    const std::vector<std::string>& arguments) const {
+  const auto git = trusted_program("git");
+  if (!git) return {};
+  std::vector<std::string> command{*git, "config", "--null"};
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  const std::string output = output_of_program(command, cwd).value_or("");
+  std::vector<std::pair<std::string, std::string>> settings;
+  for (const std::string_view entry : split(output, '\0')) {
+    const size_t end = std::min(entry.find('\n'), entry.size());
+    if (end > 0)
+      settings.emplace_back(entry.substr(0, end), entry.substr(std::min(end + 1, entry.size())));
+  }
+  return settings;
+}
+
+}  // namespace clawgate

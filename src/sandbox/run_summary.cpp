@@ -1,0 +1,46 @@
+#include "sandbox/run_summary.h"
+
+#include "base/text.h"
+
+namespace clawgate {
+namespace {
+
+constexpr size_t kMostListed = 5;
+constexpr size_t kLongestReason = 200;
+
+}  // namespace
+
+void RunSummary::note(std::string_view event, const Action& action, const Decision& decision) {
+  const auto place = parse_web_address(action.url);
+  if (decision.tier == Tier::deny) {
+    ++denied_;
+    // An address is checked only after its host was allowed.
+    if (event == "outcome" && allowed_ > 0) --allowed_;
+    const std::string reason(prefix_of(decision.reason, kLongestReason));
+    if (denials_.size() < kMostListed || denials_.contains(reason)) ++denials_[reason];
+  } else if (event == "decision") {
+    ++(decision.tier == Tier::allow ? allowed_ : asked_);
+  }
+  if (!place || decision.tier != Tier::allow) return;
+  if (hosts_.size() <= kMostListed) hosts_.insert(place->host);
+  pushed_ = pushed_ || place->path.ends_with("/git-receive-pack");
+}
+
+std::vector<std::string> RunSummary::lines(const std::string& session) const {
+  std::vector<std::string> lines{
+      fmt::format("{} allowed, {} asked, {} denied; see `clawgate log --session {}`", allowed_,
+                  asked_, denied_, session)};
+  std::vector<std::string> hosts(hosts_.begin(), hosts_.end());
+  if (hosts.size() > kMostListed) hosts.back() = "and more";
+  if (!hosts.empty()) lines.push_back("allowed hosts: " + join(hosts, ", "));
+  for (const auto& [reason, count] : denials_)
+    lines.push_back(
+        fmt::format("denied{}: {}", count > 1 ? fmt::format(" {} times", count) : "", reason));
+  if (pushed_)
+    lines.emplace_back(
+        ".git/config is read-only inside, so `git push -u` pushes but records no upstream; for "
+        "that, run `git branch -u origin/BRANCH` outside");
+  return lines;
+}
+
+}  // namespace clawgate

@@ -1,0 +1,28 @@
+// What a run was allowed and denied, in a few lines.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "gate/gate_state.h"
+
+namespace clawgate {
+
+class RunSummary {
+ public:
+  // For each line of the audit log.
+  void note(std::string_view event, const Action& action, const Decision& decision);
+  std::vector<std::string> lines(const std::string& session) const;
+
+ private:
+  size_t allowed_ = 0;
+  size_t asked_ = 0;
+  size_t denied_ = 0;
+  std::map<std::string, size_t> denials_;
+  std::set<std::string> hosts_;
+  bool pushed_ = false;
+};
+
+}  // namespace clawgate

@@ -1,0 +1,164 @@
+#include "sandbox/sandbox.h"
+
+#include <fcntl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "base/text.h"
+#include "net/child_process.h"
+#include "sandbox/first_process.h"
+
+namespace clawgate {
+namespace {
+
+// Keeps a command that stops again at once from taking all of a processor.
+constexpr Millis kResumeDelay = 20;
+
+sigset_t passed_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2, SIGWINCH})
+    sigaddset(&signals, number);
+  return signals;
+}
+
+// It inherits the standard streams, `kept`, and the held signals, which must not end it.
+pid_t start_bubblewrap(const std::vector<std::string>& words, const std::vector<int>& kept) {
+  const std::vector<char*> command_line = c_strings(words);
+  char* no_variables[] = {nullptr};
+  const pid_t child = fork();
+  if (child < 0) throw Failure("cannot start bubblewrap: {}", system_error_text());
+  if (child > 0) return child;
+  if (close_range(STDERR_FILENO + 1, UINT_MAX, CLOSE_RANGE_CLOEXEC) == 0) {
+    for (const int descriptor : kept) fcntl(descriptor, F_SETFD, 0);
+    execve(command_line[0], command_line.data(), no_variables);
+  }
+  _exit(kSandboxFailed);
+}
+
+std::string fix_for_namespaces() {
+  const auto setting = [](const char* name) {
+    return std::string(trim(read_file(fmt::format("/proc/sys/{}", name)).value_or("")));
+  };
+  if (environment("CLAWGATE_SANDBOX"))
+    return "this is already a sandbox, so run the command as it is";
+  if (setting("user/max_user_namespaces") == "0")
+    return "turn user namespaces on with `sudo sysctl user.max_user_namespaces=15000`";
+  if (setting("kernel/unprivileged_userns_clone") == "0")
+    return "turn user namespaces on with `sudo sysctl kernel.unprivileged_userns_clone=1`";
+  if (setting("kernel/apparmor_restrict_unprivileged_userns") == "1") {
+    return "AppArmor restricts user namespaces; install apparmor-profiles and load its "
+           "bwrap-userns-restrict profile";
+  }
+  return "it needs Linux 5.12 and unprivileged user namespaces; in a container, use the two "
+         "containers of deploy/compose.yaml";
+}
+
+}  // namespace
+
+void hold_signals_for_sandbox() {
+  sigset_t signals = passed_signals();
+  // The terminal is taken back, and written to, from the background.
+  sigaddset(&signals, SIGTTOU);
+  sigprocmask(SIG_BLOCK, &signals, nullptr);
+}
+
+Sandbox::Sandbox(const SandboxPlan& plan, const Project& project,
+                 const std::vector<std::string>& command, bool nested) {
+  const auto bubblewrap = project.trusted_program("bwrap");
+  if (!bubblewrap)
+    throw Failure(
+        "the sandbox needs bubblewrap; install it, as with `sudo apt install bubblewrap`");
+  const bool foreground = isatty(STDIN_FILENO) == 1 && terminal_.is_ours();
+  if (foreground) terminal_.note_lent();
+  {
+    auto [control, their_control] = Channel::make_pair();
+    auto [sockets, their_sockets] = Channel::make_pair();
+    control_ = std::move(control);
+    sockets_ = std::move(sockets);
+    const std::vector<FileDescriptor> files = plan.files_for_bubblewrap();
+    std::vector<std::string> words{*bubblewrap,
+                                   "--unshare-all",
+                                   "--unshare-user",
+                                   "--cap-drop",
+                                   "ALL",
+                                   "--die-with-parent",
+                                   "--as-pid-1",
+                                   "--chdir",
+                                   project.cwd,
+                                   "--args",
+                                   std::to_string(files.back().get()),
+                                   program_path(),
+                                   std::string(kFirstProcessCommand),
+                                   std::to_string(their_control.descriptor()),
+                                   std::to_string(their_sockets.descriptor()),
+                                   nested ? "nested" : "flat",
+                                   foreground ? "foreground" : "background"};
+    words.insert(words.end(), command.begin(), command.end());
+    std::vector<int> kept{their_control.descriptor(), their_sockets.descriptor()};
+    for (const FileDescriptor& file : files) kept.push_back(file.get());
+    bubblewrap_ = start_bubblewrap(words, kept);
+  }
+  const auto next_descriptor = [this] {
+    auto message = sockets_.receive();
+    if (!message)
+      throw Failure("the sandbox cannot start, and the command was not run: {}",
+                    fix_for_namespaces());
+    return std::move(message->socket);
+  };
+  mount_namespace = next_descriptor();
+  agent_port = Listener::adopt(next_descriptor());
+  proxy_port = Listener::adopt(next_descriptor());
+}
+
+void Sandbox::end() const {
+  control_.send(SIGKILL);
+}
+
+Task<> Sandbox::pass_on_signals() {
+  const sigset_t passed = passed_signals();
+  const auto signals = stream_of(FileDescriptor(signalfd(-1, &passed, SFD_CLOEXEC)));
+  signalfd_siginfo signal{};
+  while (co_await signals->read_some({reinterpret_cast<char*>(&signal), sizeof signal}))
+    control_.send(static_cast<int>(signal.ssi_signo));
+}
+
+void Sandbox::resume_command() {
+  if (terminal_.is_ours()) {
+    terminal_.note_lent();
+    control_.send(kTakeTerminal);
+  }
+  control_.send(SIGCONT);
+}
+
+Task<int> Sandbox::wait() {
+  spawn(pass_on_signals());
+  const auto notices = stream_of(FileDescriptor(fcntl(control_.descriptor(), F_DUPFD_CLOEXEC, 0)));
+  int stopped_by = 0;
+  while ((co_await notices->read_some({reinterpret_cast<char*>(&stopped_by), sizeof stopped_by}))
+             .value_or(0) > 0) {
+    if (!terminal_.exists()) continue;
+    // A command that only wanted the terminal gets it, if it is ours to give.
+    if (stopped_by == SIGTSTP || !terminal_.is_ours()) terminal_.suspend();
+    co_await sleep_for(kResumeDelay);
+    resume_command();
+  }
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(bubblewrap_, &status, 0));
+  terminal_.take_back();
+  co_return exit_status_of(status);
+}
+
+Task<FileDescriptor> Sandbox::connect(uint16_t port) {
+  return offload([this, port] {
+    const std::lock_guard lock(sockets_mutex_);
+    sockets_.send(port);
+    auto answer = sockets_.receive();
+    return answer ? std::move(answer->socket) : FileDescriptor();
+  });
+}
+
+}  // namespace clawgate

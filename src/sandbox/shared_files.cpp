@@ -1,0 +1,83 @@
+#include "sandbox/shared_files.h"
+
+#include <filesystem>
+#include <set>
+
+#include "base/text.h"
+#include "sandbox/rules.h"
+
+namespace clawgate {
+namespace {
+
+// A package needs the packages beside it.
+std::string with_its_packages(const std::string& path) {
+  constexpr std::string_view kPackages = "/node_modules/";
+  const size_t start = path.find(kPackages);
+  return start == std::string::npos ? path : path.substr(0, start + kPackages.size() - 1);
+}
+
+std::vector<std::string> toolchain_paths(const Project& project, const std::string& program) {
+  std::vector<std::string> paths;
+  for (const std::string& name : texts_of(sandbox_rules()["folder_variables"])) {
+    if (const auto folder = environment(name.c_str()))
+      paths.push_back(normal_path(*folder, project.cwd));
+  }
+  for (const std::string& folder : project.trusted_path()) {
+    paths.push_back(with_its_packages(folder));
+    if (!folder.ends_with("/bin") || parent_of(folder) == home_folder()) continue;
+    for (const std::string& name : texts_of(sandbox_rules()["beside_bin"]))
+      paths.push_back(normal_path(name, parent_of(folder)));
+  }
+  const auto found =
+      program.contains('/') ? normal_path(program, project.cwd) : project.trusted_program(program);
+  if (found && !project.holds(*found))
+    paths.insert(paths.end(), {with_its_packages(real_path(*found, "/")), *found});
+  return paths;
+}
+
+}  // namespace
+
+void share_files(SandboxPlan& plan, const Project& project, const SandboxSettings& settings,
+                 const std::string& program) {
+  using enum SandboxPlan::Kind;
+  const std::string home = real_path(home_folder(), "/");
+  for (const std::string& folder : {std::string("/tmp"), std::string("/var/tmp"), home})
+    plan.add_folder(folder);
+  for (const std::string& path : texts_of(sandbox_rules()["read"]))
+    plan.share(with_home_expanded(path), read);
+  for (const std::string& path : toolchain_paths(project, program)) {
+    const std::string real = real_path(path, "/");
+    if (!is_within(home, real) && real != "/tmp" && !project.holds(path)) plan.share(path, read);
+  }
+  plan.share(program_path(), read);
+  plan.add_link(kInsideProgram, program_path());
+  plan.add_link(normal_path(home_folder(), "/"), home);
+
+  plan.share(project.root, write);
+  if (!project.git_folder.empty()) plan.share(project.git_folder, write);
+  for (const std::string& path : settings.write) {
+    std::error_code cannot_be_made;
+    if (!path_exists(path)) std::filesystem::create_directories(path, cannot_be_made);
+    plan.share(path, write);
+  }
+  for (const std::string& path : settings.read) {
+    plan.share(path, read);
+    if (path_exists(path) && is_within(path, project.root)) plan.freeze(real_path(path, "/"));
+  }
+}
+
+void hide_secrets_and_sockets(SandboxPlan& plan) {
+  for (const std::string& path : texts_of(sandbox_rules()["hidden"])) plan.hide(with_home_expanded(path));
+  const std::string table = read_file("/proc/net/unix").value_or("");
+  std::set<std::string> sockets;
+  for (const std::string_view line : split(table, '\n')) {
+    if (const size_t start = line.find(" /"); start != std::string_view::npos)
+      sockets.emplace(line.substr(start + 1));
+  }
+  for (const std::string& path : sockets) {
+    std::error_code out_of_reach;
+    if (std::filesystem::is_socket(path, out_of_reach)) plan.hide(path);
+  }
+}
+
+}  // namespace clawgate

@@ -1,0 +1,22 @@
+// The environment of a sandbox, and the files that it points to.
+#pragma once
+
+#include "policy/policy.h"
+#include "sandbox/plan.h"
+#include "sandbox/project.h"
+
+namespace clawgate {
+
+// A credential that the gateway holds becomes a placeholder.
+void pass_variables(SandboxPlan& plan, const std::vector<std::string>& globs, const Policy& policy);
+
+// The user's harmless variables, and those that lead programs to the gateway. `authority` is PEM.
+void set_variables(SandboxPlan& plan, const Policy& policy, const Secret& session_token,
+                   const std::string& authority);
+// They come last, and so replace any other.
+void set_policy_variables(SandboxPlan& plan, const Policy& policy);
+
+// The user's name, and remotes that work without SSH. Call it once the project is guarded.
+void set_up_git(SandboxPlan& plan, const Project& project);
+
+}  // namespace clawgate

@@ -1,0 +1,68 @@
+"""An ordinary user of the test's own machine, with a home, a project and a policy."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from support.gateway import PATIENCE, PROGRAM, Gateway
+from support.own_machine import MARK, ORDINARY_ID
+
+
+class SandboxUser(Gateway):
+    def __init__(self, web):
+        # Pytest's own folders, and perhaps the checkout, are closed to other users.
+        super().__init__(Path(tempfile.mkdtemp(prefix="clawgate-test-")))
+        self.program = self.folder / "clawgate"
+        self.program.touch()
+        subprocess.run(["mount", "--bind", "-o", "ro", PROGRAM, self.program], check=True)
+        authority = shutil.copy(web.authority, self.folder)
+        self.env |= {"PATH": "/usr/bin:/bin", "SSL_CERT_FILE": authority, "LANG": "C.UTF-8"}
+        (self.home / ".gitconfig").write_text("[user]\nname = Tester\nemail = t@example.com\n")
+        self.state.mkdir(mode=0o700)
+        self.own_files()
+
+    def own_files(self):
+        if "setpriv" not in os.environ[MARK]:
+            return
+        for path in [self.folder, *self.folder.rglob("*")]:
+            if path != self.program:
+                os.chown(path, ORDINARY_ID, ORDINARY_ID, follow_symlinks=False)
+
+    def as_user(self, *command):
+        self.own_files()
+        return [*os.environ[MARK].split(), *map(str, command)]
+
+    def start(self, *command, cwd=None, **options):
+        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        cwd = cwd or self.project
+        return subprocess.Popen(
+            self.as_user(*command), env=self.env, cwd=cwd, text=True, **streams | options
+        )
+
+    def execute(self, *command, check=True, input=None, **options):
+        with self.start(*command, **options) as process:
+            try:
+                output, errors = process.communicate(input, timeout=PATIENCE)
+            finally:
+                process.kill()
+        assert "Sanitizer" not in errors, errors
+        assert not check or process.returncode == 0, output + errors
+        return subprocess.CompletedProcess(command, process.returncode, output, errors)
+
+    def run(self, *arguments, **options):
+        return self.execute(self.program, *arguments, **options)
+
+    def outside(self, script, **options):
+        return self.execute("sh", "-ec", script, **options)
+
+    def sandboxed(self, script, *flags):
+        return [self.program, "run", *flags, "--", "sh", "-ec", script]
+
+    def inside(self, script, *flags, **options):
+        return self.execute(*self.sandboxed(script, *flags), **options)
+
+    def remove(self):
+        subprocess.run(["umount", "--lazy", self.program], check=True)
+        shutil.rmtree(self.folder)
