@@ -106,7 +106,8 @@ for_bench_security() {
 for_interop() {
   for_test
   for_package
-  debian_packages fish man-db zsh
+  debian_packages chromium fish man-db zsh
+  conda_packages ntfy ntfy=2.21.0
   conda_packages node24 nodejs=24
   PATH=$PWD/.deps/node24/bin:$PATH node_packages agent-hosts
   PATH=$PWD/.deps/node24/bin:$PATH node_packages conformance --ignore-scripts

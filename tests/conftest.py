@@ -61,3 +61,12 @@ def background():
 @pytest.fixture
 def anyio_backend():
     return "asyncio"
+
+
+@pytest.fixture
+def service():
+    """`service(Telegram)` starts a stand-in from support/chat_services.py."""
+    started = []
+    yield lambda kind: started.append(kind()) or started[-1]
+    for each in started:
+        each.close()

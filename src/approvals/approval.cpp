@@ -68,6 +68,13 @@ std::string approval_path(const std::string& state_folder, const std::string& id
   return fmt::format("{}/approvals/{}.json", state_folder, id);
 }
 
+std::string Approval::outcome() const {
+  if (status == Status::expired) return "Expired, so it was denied.";
+  const std::string by = visible(replace_all(decided_by, "grant:", "the grant "));
+  return fmt::format("{} by {}.", status == Status::approved ? "Approved" : "Denied",
+                     prefix_of(by, 120));
+}
+
 void write_approval_file(const std::string& state_folder, const Approval& approval) {
   or_throw(make_private_folder(state_folder + "/approvals"));
   or_throw(

@@ -14,6 +14,8 @@ struct Approval {
 
   static Approval from_row(const Json& row);
   Json to_json() const;
+  // How it ended, as a sentence that is safe for a terminal.
+  std::string outcome() const;
 
   std::string id;
   std::string digest;

@@ -1,6 +1,7 @@
-#include "approvals/approvals.h"
-
+#include "approvals/answer.h"
+#include "approvals/grant_offer.h"
 #include "base/text.h"
+#include "cli/approval_watch.h"
 #include "cli/command.h"
 
 namespace clawgate {
@@ -16,7 +17,7 @@ struct Inbox {
 };
 
 // All of the action is shown: what is cut off would be approved unseen.
-void print_approval(const Approval& approval) {
+void print_approval(const Approval& approval, Database& database) {
   print_line(fmt::format("{}  from {}, {} left", approval.id, approval.agent,
                          duration_text((approval.expires - now()) / kSecond * kSecond)));
   for (const auto& [key, value] : approval.real_action.members()) {
@@ -30,18 +31,28 @@ void print_approval(const Approval& approval) {
   print_line(fmt::format("  why: {} ({})", approval.reason, approval.rule));
   if (!approval.grant_subject.empty())
     print_line(fmt::format("  --for would cover: {}", approval.grant_subject));
+  if (const auto offer = GrantOffer::for_approval(database, approval)) {
+    print_line(fmt::format("  approved {} times; --for {} would cover, {}: {}",
+                           offer->times_approved, offer->choice(), offer->term_text(),
+                           offer->covers));
+  }
   print_line("");
 }
 
 int list_approvals(const Arguments& arguments) {
-  const std::vector<Approval> pending = Inbox(arguments).approvals.pending();
+  Inbox inbox(arguments);
+  if (arguments.has("--watch")) {
+    watch_approvals(inbox.approvals, inbox.database);
+    return 0;
+  }
+  const std::vector<Approval> pending = inbox.approvals.pending();
   if (arguments.has("--json")) {
     Json list = Json::array();
     for (const Approval& approval : pending) list.push(approval.to_json());
     print_raw(list.line());
     return 0;
   }
-  for (const Approval& approval : pending) print_approval(approval);
+  for (const Approval& approval : pending) print_approval(approval, inbox.database);
   print_line(
       pending.empty()
           ? "Nothing is waiting."
@@ -50,10 +61,9 @@ int list_approvals(const Arguments& arguments) {
 }
 
 int approve(const Arguments& arguments) {
-  std::optional<GrantTerm> term;
-  if (arguments.has("--for")) term = or_throw(GrantTerm::parse(arguments.text("--for")));
-  const auto grant =
-      or_throw(Inbox(arguments).approvals.approve(arguments.text("ID"), operator_name(), term));
+  Inbox inbox(arguments);
+  const auto grant = or_throw(approve_for(inbox.approvals, inbox.database, arguments.text("ID"),
+                                          operator_name(), arguments.text("--for", "once")));
   print_line(fmt::format("Approved {}.", arguments.text("ID")));
   if (grant)
     print_line(fmt::format("Grant {0}: {1}. Undo it with `clawgate grants revoke {0}`.", grant->id,
@@ -101,8 +111,8 @@ Commands approval_commands() {
   const Option id{"ID", required_value, "The approval"};
   return {{"approvals",
            "List the actions that wait for a human",
-           "clawgate approvals",
-           {json},
+           "clawgate approvals --watch",
+           {json, {"--watch", flag, "Show each as it comes, and answer it here"}},
            list_approvals},
           {"approve",
            "Let a waiting action run",

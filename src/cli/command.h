@@ -80,6 +80,7 @@ Commands run_commands();
 Commands authority_commands();
 Commands check_commands();
 Commands approval_commands();
+Commands console_commands();
 Commands identity_commands();
 Commands tool_commands();
 Commands log_commands();

@@ -90,6 +90,7 @@ void Gateway::serve_only(const Caller& caller, const Listener& listener) {
 
 void Gateway::run(Task<int> work) {
   raise_descriptor_limit();
+  spawn(channels.follow_policy());
   Ending ending;
   run_loop(run_until_ending(&gate, &agent_port_, std::move(work), &ending));
   // Connections are still open and workers may be mid-write, so nothing is torn down under them.

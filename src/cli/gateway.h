@@ -1,6 +1,7 @@
 // The gate with its network doors, as `serve` puts them together.
 #pragma once
 
+#include "approvals/channels/channels.h"
 #include "doors/agent_port.h"
 #include "doors/egress/egress_door.h"
 #include "doors/mcp/mcp_over_http.h"
@@ -24,6 +25,8 @@ class Gateway {
   EgressDoor egress_door;
   McpDoor mcp_door{gate};
   ModelDoor model_door{gate};
+  Channels channels{{gate.state().database, gate.state().approvals,
+                     [this] { return gate.state().policy.get(); }}};
 
  private:
   McpOverHttp mcp_over_http_{mcp_door};

@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "audit/checkpoints.h"
+#include "audit/log_indexer.h"
 #include "audit/log_reader.h"
 #include "base/clock.h"
 #include "base/files.h"
@@ -127,6 +128,15 @@ int print_public_key(const Arguments& arguments) {
   return 0;
 }
 
+int reindex_log(const Arguments& arguments) {
+  Database database = arguments.database();
+  LogIndexer::clear(database);
+  for (LogIndexer indexer(database); indexer.index_more();) {
+  }
+  print_line("The console's index of the log is rebuilt.");
+  return 0;
+}
+
 }  // namespace
 
 Commands log_commands() {
@@ -147,6 +157,11 @@ Commands log_commands() {
         {"-f,--follow", flag, "Keep showing new lines"},
         {"--json", flag, "Print the lines as they are stored"}},
        show_log},
+      {"log reindex",
+       "Rebuild the console's index from the log",
+       "clawgate log reindex",
+       {},
+       reindex_log},
       {"log verify",
        "Check that no line was changed, removed or moved",
        "clawgate log verify",

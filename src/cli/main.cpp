@@ -17,6 +17,7 @@ int main(int argc, char** argv) {
            authority_commands,
            check_commands,
            approval_commands,
+           console_commands,
            identity_commands,
            tool_commands,
            log_commands,

@@ -1,7 +1,9 @@
 #include <cstdio>
 
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/gateway.h"
+#include "console/chat_tasks.h"
 #include "console/operator_api.h"
 #include "doors/mcp/mcp_over_stdio.h"
 
@@ -27,6 +29,13 @@ void serve_proxy(Gateway& gateway, const Listener& listener) {
                          gateway.gate.state().database.state_folder()));
 }
 
+void announce_console(const Listener& listener, Database& database) {
+  const std::string origin = "http://" + replace_all(listener.address(), "0.0.0.0", "127.0.0.1");
+  or_throw(replace_file(console_origin_path(database.state_folder()), origin));
+  print_line(fmt::format("Console:   {} (works once; `clawgate console` makes another)",
+                         ConsoleLogins(database).new_link(origin, operator_name())));
+}
+
 Task<int> forever() {
   co_await sleep_for(kForever);
   co_return 0;
@@ -44,7 +53,10 @@ int serve(const Arguments& arguments) {
   const auto operators = side_listener(arguments, "--admin-listen", "127.0.0.1:8081");
 
   Gateway gateway(arguments.state_folder(), arguments.policy_source(), needs_token);
-  OperatorApi operator_api(gateway.gate);
+  OperatorApi operator_api(gateway.gate, gateway.channels);
+  ChatTasks chat_tasks(gateway.gate.state(), gateway.channels);
+  gateway.channels.serve_webhooks();
+  spawn(chat_tasks.take_messages());
   gateway.serve_agents(*agents);
   print_line(fmt::format("Policy:    {}", arguments.policy_source()));
   print_line(fmt::format("State:     {}", arguments.state_folder()));
@@ -54,6 +66,7 @@ int serve(const Arguments& arguments) {
     }));
     print_line(fmt::format("Operator:  http://{}/api/ (token in {})", operators->address(),
                            operator_api.token_path()));
+    announce_console(*operators, gateway.gate.state().database);
   }
   if (proxy) serve_proxy(gateway, *proxy);
   // `clawgate run` takes the policy from here, and runs in another folder.

@@ -1,71 +1,142 @@
 #include "console/operator_api.h"
 
+#include <algorithm>
+
 #include "base/crypto.h"
 #include "base/text.h"
+#include "console/page.h"
 #include "doors/agent_port.h"
 
 namespace clawgate {
 namespace {
 
-Result<> answer_approval(Approvals& approvals, const std::string& id, bool approve,
-                         const Json& options) {
-  constexpr const char* kBy = "the operator's API";
-  if (!approve) return approvals.deny(id, kBy, options["note"].text());
-  std::optional<GrantTerm> term;
-  if (options.has("for")) {
-    const auto parsed = GrantTerm::parse(options["for"].text());
-    if (!parsed) return fail(parsed.error());
-    term = *parsed;
+// Browsers share a host's cookies among its ports, so two gateways need two names.
+std::string cookie_name(const HttpHeaders& headers) {
+  return "clawgate_" + sha256_hex(headers["Host"]).substr(0, 8);
+}
+
+BrowserLogin login_in(const HttpHeaders& headers) {
+  BrowserLogin login{.key = Secret(std::string(headers["X-Clawgate-Key"]))};
+  const std::string start = cookie_name(headers) + "=";
+  for (const std::string_view cookie : split(headers["Cookie"], ';')) {
+    if (trim(cookie).starts_with(start))
+      login.cookie = Secret(std::string(trim(cookie).substr(start.size())));
   }
-  const auto approved = approvals.approve(id, kBy, term);
-  return approved ? Result<>() : fail(approved.error());
+  return login;
+}
+
+// Stricter than the agents' port: another port of this machine is foreign too.
+std::string foreign_page(HttpHeaders headers, const Policy& policy, bool on_loopback) {
+  const std::string origin = lowercase(headers["Origin"]);
+  const std::string host = lowercase(headers["Host"]);
+  if (headers.count("Origin") > 0 && origin != "http://" + host && origin != "https://" + host &&
+      std::ranges::count(policy.allowed_origins, origin) == 0)
+    return "this Origin is not allowed; list it under `origins` in the policy";
+  headers.erase("Origin");
+  return foreign_source(headers, policy.allowed_origins, on_loopback);
+}
+
+// What stands for the pattern's `*`, if the path fits it.
+std::optional<std::string> match_route(std::string_view pattern, std::string_view path) {
+  const auto wanted = split(pattern, '/');
+  const auto given = split(path, '/');
+  if (wanted.size() != given.size()) return std::nullopt;
+  std::string id;
+  for (size_t i = 0; i < wanted.size(); ++i) {
+    if (wanted[i] == "*") {
+      id = percent_decoded(given[i]);
+    } else if (wanted[i] != given[i]) {
+      return std::nullopt;
+    }
+  }
+  return id;
+}
+
+Task<> refuse(HttpExchange& exchange, int status, std::string message) {
+  HttpHeaders headers = protective_headers();
+  if (status == 401) headers.set("WWW-Authenticate", "Bearer realm=\"clawgate operator\"");
+  return respond_with_error(exchange, status, std::move(message), std::move(headers));
 }
 
 }  // namespace
 
-OperatorApi::OperatorApi(Gate& gate)
-    : state_(gate.state()), token_path_(state_.database.state_folder() + "/operator.token") {
+OperatorApi::OperatorApi(Gate& gate, Channels& channels)
+    : state_(gate.state()),
+      channels_(channels),
+      token_path_(state_.database.state_folder() + "/operator.token") {
   if (!path_exists(token_path_))
     or_throw(replace_file(token_path_, "cgo_" + random_hex(24) + "\n"));
   token_ = Secret(std::string(trim(or_throw(read_file(token_path_)))));
+  for (const OperatorRoutes& group :
+       {inbox_routes(), session_routes(), log_routes(), setup_routes()})
+    routes_.insert(routes_.end(), group.begin(), group.end());
+  spawn(log_.keep_indexing());
 }
 
 Task<> OperatorApi::handle(HttpExchange& exchange, bool on_loopback) {
   const HttpHead& request = exchange.request();
-  if (std::string fault =
-          foreign_source(request.headers, state_.policy.get()->allowed_origins, on_loopback);
-      !fault.empty()) {
-    co_return co_await respond_with_error(exchange, 403, std::move(fault));
+  if (std::string fault = foreign_page(request.headers, *state_.policy.get(), on_loopback);
+      !fault.empty())
+    co_return co_await refuse(exchange, 403, std::move(fault));
+  if ((request.method == "GET" || request.method == "HEAD") && is_page_file(request.path()))
+    co_return co_await respond_with_page_file(exchange, 200, request.path());
+  if (request.method == "GET" && request.path() == "/login") co_return co_await log_in(exchange);
+
+  auto sender = sender_of(request.headers);
+  if (!sender) {
+    co_return co_await refuse(exchange, 401,
+                              "send the token from operator.token, in the state folder, or open a "
+                              "link from `clawgate console`");
   }
-  if (token_.empty() || bearer_token(request.headers) != token_) {
-    co_return co_await respond_with_error(
-        exchange, 401, "send the token from operator.token, in the state folder",
-        {{{"WWW-Authenticate", "Bearer realm=\"clawgate operator\""}}});
+  if (request.method == "POST" && request.path() == "/api/logout") {
+    co_await offload([&] { logins_.end(login_in(request.headers)); });
+    co_return co_await exchange.respond_json(200, Json::object(), protective_headers());
   }
-  if (request.method == "GET" && request.path() == "/api/approvals") {
-    Json list = Json::array();
-    for (const Approval& approval : co_await offload([this] { return state_.approvals.pending(); }))
-      list.push(approval.to_json());
-    co_return co_await exchange.respond_json(200, list);
-  }
-  const auto parts = split(request.path(), '/');
-  if (request.method == "POST" && request.path().starts_with("/api/approvals/") &&
-      parts.size() == 5 && (parts[4] == "approve" || parts[4] == "deny")) {
-    co_return co_await decide(exchange, std::string(parts[3]), parts[4] == "approve");
-  }
-  co_await respond_with_error(exchange, 404, "there is no such route");
+  co_await answer(exchange, std::move(*sender));
 }
 
-Task<> OperatorApi::decide(HttpExchange& exchange, std::string id, bool approve) {
-  auto body = co_await exchange.read_body(limits::kHttpHead);
-  const auto options =
-      body ? Json::parse(body->empty() ? "{}" : std::move(*body)) : fail(body.error());
-  if (!options) co_return co_await respond_with_error(exchange, 400, options.error().message);
-  const Result<> answered =
-      co_await offload([&] { return answer_approval(state_.approvals, id, approve, *options); });
-  if (!answered) co_return co_await respond_with_error(exchange, 409, answered.error().message);
-  co_await exchange.respond_json(
-      200, Json::object({{"id", id}, {"status", approve ? "approved" : "denied"}}));
+std::optional<std::string> OperatorApi::sender_of(const HttpHeaders& headers) {
+  if (!token_.empty() && bearer_token(headers) == token_) return "the operator's API";
+  return logins_.name_of(login_in(headers));
+}
+
+// The key goes in a fragment, which no request carries.
+Task<> OperatorApi::log_in(HttpExchange& exchange) {
+  const HttpHead& request = exchange.request();
+  const auto login =
+      co_await offload([&] { return logins_.redeem(Secret(query_value(request.target, "code"))); });
+  if (!login) co_return co_await respond_with_page_file(exchange, 401, "/");
+  const bool is_secure = request.headers["X-Forwarded-Proto"] == "https";
+  HttpHeaders headers = protective_headers();
+  headers.set("Location", "/#key=" + login->key.expose());
+  headers.set("Set-Cookie", fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Strict{}",
+                                        cookie_name(request.headers), login->cookie.expose(),
+                                        kLoginLifetime / kSecond, is_secure ? "; Secure" : ""));
+  co_await exchange.respond(303, std::move(headers), "");
+}
+
+Task<> OperatorApi::answer(HttpExchange& exchange, std::string sender) {
+  const HttpHead& request = exchange.request();
+  const auto route = std::ranges::find_if(routes_, [&](const OperatorRoute& candidate) {
+    return candidate.method == request.method && match_route(candidate.path, request.path());
+  });
+  if (route == routes_.end()) co_return co_await refuse(exchange, 404, "there is no such route");
+  auto text = co_await exchange.read_body(limits::kMiB);
+  auto body = text ? Json::parse(text->empty() ? "{}" : std::move(*text)) : fail(text.error());
+  if (!body) co_return co_await refuse(exchange, 400, body.error().message);
+
+  const OperatorCall call{state_,
+                          channels_,
+                          log_,
+                          std::move(sender),
+                          request.target,
+                          *match_route(route->path, request.path()),
+                          std::move(*body),
+                          exchange.client_left()};
+  const Result<Json> reply = co_await route->answer(call);
+  if (!reply)
+    co_return co_await refuse(exchange, request.method == "GET" ? 404 : 409, reply.error().message);
+  co_await exchange.respond_json(200, *reply, protective_headers());
 }
 
 }  // namespace clawgate

@@ -1,6 +1,9 @@
-// The operator's port. Its token is in the state folder, and no agent's token opens it.
+// The operator's port: the console's page and the API behind it. A script sends the token that is
+// in the state folder, and a browser logs in by link. No agent's token opens it.
 #pragma once
 
+#include "console/logins.h"
+#include "console/routes.h"
 #include "gate/gate.h"
 #include "net/http_server.h"
 
@@ -8,16 +11,23 @@ namespace clawgate {
 
 class OperatorApi {
  public:
-  // Makes the token if there is none.
-  explicit OperatorApi(Gate& gate);
+  // Makes the token if there is none, and starts to index the log.
+  OperatorApi(Gate& gate, Channels& channels);
 
   Task<> handle(HttpExchange& exchange, bool on_loopback);
   const std::string& token_path() const { return token_path_; }
 
  private:
-  Task<> decide(HttpExchange& exchange, std::string id, bool approve);
+  // Nothing for anyone but the operator.
+  std::optional<std::string> sender_of(const HttpHeaders& headers);
+  Task<> log_in(HttpExchange& exchange);
+  Task<> answer(HttpExchange& exchange, std::string sender);
 
   GateState& state_;
+  Channels& channels_;
+  LogWatch log_{state_.database};
+  ConsoleLogins logins_{state_.database};
+  OperatorRoutes routes_;
   std::string token_path_;
   Secret token_;
 };

@@ -34,12 +34,6 @@ void read_trust_runtime(const Yaml& node, const PolicyReader& reader) {
   reader.policy.trust_runtime = read_bool(node);
 }
 
-void read_approvals(const Yaml& section, const PolicyReader& reader) {
-  const Fields fields(section, {"timeout"});
-  if (const Yaml* timeout = fields["timeout"])
-    reader.policy.approval_timeout = read_duration(*timeout);
-}
-
 void read_authorizations(const Yaml& section, const PolicyReader& reader) {
   const Fields fields(section, {"lifetime"});
   if (const Yaml* lifetime = fields["lifetime"])
@@ -92,6 +86,7 @@ constexpr PolicySection kPolicySections[] = {
     {"classifiers", read_classifiers, false},
     {"vouching", read_vouching, false},
     {"approvals", read_approvals, false},
+    {"chat", read_chat, false},
     {"authorizations", read_authorizations, false},
     {"audit", read_audit, false},
     {"origins", read_origins, false},

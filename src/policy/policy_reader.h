@@ -72,6 +72,8 @@ void read_http(const Yaml& section, const PolicyReader& reader);
 void read_credentials(const Yaml& section, const PolicyReader& reader);
 void read_sandbox(const Yaml& section, const PolicyReader& reader);
 void read_protect(const Yaml& section, const PolicyReader& reader);
+void read_approvals(const Yaml& section, const PolicyReader& reader);
+void read_chat(const Yaml& section, const PolicyReader& reader);
 void read_scan(const Yaml& section, const PolicyReader& reader);
 void read_models(const Yaml& section, const PolicyReader& reader);
 void read_classifiers(const Yaml& section, const PolicyReader& reader);

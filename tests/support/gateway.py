@@ -80,13 +80,13 @@ class Gateway:
     def new_session(self, *flags):
         return self.run("session", "new", *flags).stdout.strip()
 
-    def serve(self, policy=None, *flags):
+    def serve(self, policy=None, *flags, admin_listen="127.0.0.1:0"):
         """Starts `serve` on free ports, or after a stop on the same agent port again."""
         if policy is not None:
             self.write_policy(policy)
         self.token = self.token or self.new_agent("tester")
         listen = self.url.removeprefix("http://") if self.url else "127.0.0.1:0"
-        ports = ["--listen", listen, "--admin-listen", "127.0.0.1:0"]
+        ports = ["--listen", listen, "--admin-listen", admin_listen]
         ports += ["--proxy-listen", "127.0.0.1:0"]
         with self.output_file.open("w") as output:
             self.process = subprocess.Popen(

@@ -61,7 +61,8 @@ class LocalCheck {
   Decision settled(Decision decision) {
     if (decision.asks()) {
       decision =
-          within_limits(database_, caller_.agent, Grants(database_).lift(caller_, decision), now());
+          within_limits(database_, caller_.agent,
+                        Grants(database_).lift(caller_, decision, call_.action.arguments), now());
     }
     if (needs_second_opinion(policy_, call_.action, decision)) run_loop(ask_classifier(decision));
     approval_id_ = Receipts(database_).redeem(caller_, call_.action, decision).value_or("");
@@ -84,7 +85,8 @@ class LocalCheck {
                             call_.action,
                             decision,
                             approval_digest(caller_, kRuntimeSink, call_.action),
-                            policy_.approval_timeout};
+                            policy_.approval_timeout,
+                            policy_.most_pending_approvals};
     // An identical call may use the approval up first; this one then asks anew.
     while (auto approval = approvals.ask(question)) {
       approval_id_ = approval->id;

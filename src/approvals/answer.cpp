@@ -1,0 +1,38 @@
+#include "approvals/answer.h"
+
+#include "approvals/grant_offer.h"
+
+namespace clawgate {
+namespace {
+
+Result<GrantTerm> chosen_term(Approvals& approvals, Database& database, const std::string& id,
+                              const std::string& choice) {
+  if (!choice.starts_with("offer-")) return GrantTerm::parse(choice);
+  const auto approval = approvals.refresh(id);
+  const auto offer = approval ? GrantOffer::for_approval(database, *approval) : std::nullopt;
+  if (!offer || offer->choice() != choice)
+    return fail("that offer no longer stands; approve it once, or look at the request again");
+  return offer->term;
+}
+
+}  // namespace
+
+Result<std::optional<Grant>> approve_for(Approvals& approvals, Database& database,
+                                         const std::string& id, const std::string& by,
+                                         const std::string& choice) {
+  if (choice == "once") return approvals.approve(id, by, std::nullopt);
+  const auto term = chosen_term(approvals, database, id, choice);
+  if (!term) return fail(term.error());
+  return approvals.approve(id, by, *term);
+}
+
+Result<std::optional<Grant>> give_answer(Approvals& approvals, Database& database,
+                                         const std::string& id, const Answer& answer) {
+  if (answer.choice != "deny")
+    return approve_for(approvals, database, id, answer.by, answer.choice);
+  if (const auto denied = approvals.deny(id, answer.by, answer.note); !denied)
+    return fail(denied.error());
+  return std::nullopt;
+}
+
+}  // namespace clawgate

@@ -1,0 +1,122 @@
+#include "cli/approval_watch.h"
+
+#include <poll.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <set>
+
+#include "approvals/answer.h"
+#include "approvals/card.h"
+#include "base/text.h"
+#include "cli/command.h"
+
+namespace clawgate {
+namespace {
+
+constexpr int kWatchPollMillis = 200;
+
+class ApprovalWatch {
+ public:
+  ApprovalWatch(Approvals& approvals, Database& database)
+      : approvals_(approvals), database_(database) {}
+
+  void run() {
+    print_line("Waiting for requests. Ctrl-C ends this.");
+    while (!input_ended_) {
+      const std::vector<Approval> pending = approvals_.pending();
+      const auto next = std::ranges::find_if(
+          pending, [&](const Approval& one) { return !skipped_.contains(one.id); });
+      if (next == pending.end()) {
+        std::fflush(stdout);
+        idle();
+      } else {
+        decide(Card::of(*next, database_, Card::kOperator));
+      }
+    }
+  }
+
+ private:
+  // Waits a moment, and notices the end of the input without reading any of it.
+  void idle() {
+    pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+    input_ended_ = poll(&input, 1, 0) > 0 && (input.revents & POLLIN) == 0;
+    usleep(kWatchPollMillis * 1000);
+  }
+
+  void decide(const Card& card) {
+    const std::string& id = card.approval.id;
+    print_raw("\n" + card.text());
+    // What was typed for an earlier request must not answer this one.
+    tcflush(STDIN_FILENO, TCIFLUSH);
+    while (true) {
+      fmt::print("y approve once, {}{}n [NOTE] deny, l later > ",
+                 card.approval.grant_subject.empty() ? "" : "s session, h hour, a always, ",
+                 card.offer ? "o the offer, " : "");
+      std::fflush(stdout);
+      const auto line = line_while_pending(id);
+      if (!line) return;
+      const std::string_view typed = trim(*line);
+      const std::string word = lowercase(typed.substr(0, typed.find(' ')));
+      if (word == "l" || word == "later") {
+        skipped_.insert(id);
+        return;
+      }
+      const Answer answer{choice_for(word, card), operator_name(),
+                          std::string(trim(typed.substr(word.size())))};
+      if (answer.choice.empty() || (answer.choice != "deny" && !answer.note.empty())) continue;
+      const auto grant = give_answer(approvals_, database_, id, answer);
+      if (!grant) return print_line(grant.error().message);
+      print_line(answer.choice == "deny" ? "Denied." : "Approved.");
+      if (*grant) print_line(fmt::format("Grant {}: {}.", (*grant)->id, (*grant)->describe()));
+      return;
+    }
+  }
+
+  static std::string choice_for(const std::string& word, const Card& card) {
+    const std::pair<std::string_view, std::string> choices[] = {
+        {"yes", "once"}, {"no", "deny"},       {"session", "session"},
+        {"hour", "1h"},  {"always", "always"}, {"offer", card.offer ? card.offer->choice() : ""}};
+    for (const auto& [name, choice] : choices) {
+      if (word == name || word == name.substr(0, 1)) return choice;
+    }
+    return "";
+  }
+
+  // Nothing when the input ends, or the request is settled elsewhere.
+  std::optional<std::string> line_while_pending(const std::string& id) {
+    std::string line;
+    while (true) {
+      pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+      if (poll(&input, 1, kWatchPollMillis) > 0) {
+        char byte = 0;
+        input_ended_ = read(STDIN_FILENO, &byte, 1) <= 0;
+        if (input_ended_) return std::nullopt;
+        if (byte == '\n') return line;
+        line += byte;
+      } else if (const Approval latest = approvals_.refresh(id).value();
+                 latest.status != Approval::Status::pending) {
+        print_raw("\n" + latest.outcome());
+        // The human may be about to answer it, and that must not land on the next one.
+        std::fflush(stdout);
+        sleep(2);
+        return std::nullopt;
+      }
+    }
+  }
+
+  Approvals& approvals_;
+  Database& database_;
+  std::set<std::string> skipped_;
+  bool input_ended_ = false;
+};
+
+}  // namespace
+
+void watch_approvals(Approvals& approvals, Database& database) {
+  ApprovalWatch(approvals, database).run();
+}
+
+}  // namespace clawgate

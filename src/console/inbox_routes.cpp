@@ -1,0 +1,96 @@
+// Approvals and grants.
+#include "approvals/answer.h"
+#include "approvals/card.h"
+#include "base/crypto.h"
+#include "console/routes.h"
+
+namespace clawgate {
+namespace {
+
+constexpr Millis kInboxPoll = 200;
+constexpr Millis kLongestInboxWait = 25 * kSecond;
+constexpr size_t kMostCards = 50;
+
+Task<Result<Json>> list_approvals(const OperatorCall& call) {
+  Json list = Json::array();
+  for (const Approval& approval : co_await offload([&] { return call.state.approvals.pending(); }))
+    list.push(approval.to_json());
+  co_return list;
+}
+
+Json inbox_now(const OperatorCall& call) {
+  std::vector<Json> waiting = call.state.database.rows(
+      "SELECT id, expires, repeats FROM approvals WHERE status = 'pending' AND expires > ? "
+      "ORDER BY created, id",
+      {now()});
+  Json inbox = Json::object({{"total", waiting.size()}, {"channels", call.channels.health()}});
+  waiting.resize(std::min(waiting.size(), kMostCards));
+  inbox.set("waiting", Json::array(std::move(waiting)));
+  return inbox.set("version", sha256_hex(inbox.dump()).substr(0, 16));
+}
+
+// Answers once the inbox differs from the version that the page has.
+Task<Result<Json>> follow_inbox(const OperatorCall& call) {
+  const Millis deadline = now() + kLongestInboxWait;
+  Json inbox = inbox_now(call);
+  while (inbox["version"].text() == call.query("after") && now() < deadline &&
+         !call.client_left.requested()) {
+    co_await sleep_for(kInboxPoll);
+    inbox = inbox_now(call);
+  }
+  inbox.set("now", now()).set("operator", call.operator_name);
+  co_return inbox.set("observing", call.state.policy.get()->observe);
+}
+
+Task<Result<Json>> show_card(const OperatorCall& call) {
+  return offload([&]() -> Result<Json> {
+    auto approval = call.state.approvals.refresh(call.id);
+    if (!approval) return fail("there is no approval {}", call.id);
+    return Card::of(std::move(*approval), call.state.database, Card::kOperator).to_json();
+  });
+}
+
+Task<Result<Json>> answer_with(const OperatorCall& call, std::string choice) {
+  const Answer answer{std::move(choice), call.operator_name, call.body["note"].text()};
+  const auto grant = co_await offload(
+      [&] { return give_answer(call.state.approvals, call.state.database, call.id, answer); });
+  if (!grant) co_return fail(grant.error());
+  co_return Json::object({{"id", call.id},
+                          {"status", answer.choice == "deny" ? "denied" : "approved"},
+                          {"grant", *grant ? (*grant)->to_json() : Json()}});
+}
+
+Task<Result<Json>> approve(const OperatorCall& call) {
+  return answer_with(call, call.body.has("for") ? call.body["for"].text() : "once");
+}
+
+Task<Result<Json>> deny(const OperatorCall& call) {
+  return answer_with(call, "deny");
+}
+
+Task<Result<Json>> list_grants(const OperatorCall& call) {
+  Json list = Json::array();
+  for (const Grant& grant : Grants(call.state.database).list()) list.push(grant.to_json());
+  co_return list;
+}
+
+Task<Result<Json>> revoke_grant(const OperatorCall& call) {
+  return offload([&]() -> Result<Json> {
+    if (!Grants(call.state.database).revoke(call.id)) return fail("there is no grant {}", call.id);
+    call.state.log.append(AuditEntry::notice(
+        "grant", fmt::format("{} revoked the grant {}", call.operator_name, call.id)));
+    return Json::object();
+  });
+}
+
+}  // namespace
+
+OperatorRoutes inbox_routes() {
+  return {
+      {"GET", "/api/approvals", list_approvals},     {"GET", "/api/inbox", follow_inbox},
+      {"GET", "/api/approvals/*", show_card},        {"POST", "/api/approvals/*/approve", approve},
+      {"POST", "/api/approvals/*/deny", deny},       {"GET", "/api/grants", list_grants},
+      {"POST", "/api/grants/*/revoke", revoke_grant}};
+}
+
+}  // namespace clawgate

@@ -1,0 +1,51 @@
+// The log: searches, the chart and the chain's status.
+#include <algorithm>
+
+#include "audit/log_search.h"
+#include "base/text.h"
+#include "console/routes.h"
+
+namespace clawgate {
+namespace {
+
+constexpr size_t kLinesInAPage = 50;
+constexpr Millis kMostBars = 60;
+
+Task<Result<Json>> search(const OperatorCall& call) {
+  const bool is_current = co_await call.log.catch_up();
+  LogPage page = co_await offload([&] {
+    return search_log(call.state.database, call.query("q"), parse_integer(call.query("before")),
+                      kLinesInAPage);
+  });
+  co_return Json::object({{"lines", Json::array(std::move(page.lines))},
+                          {"next", page.next ? Json(*page.next) : Json()},
+                          {"indexing", !is_current}});
+}
+
+Task<Result<Json>> chart(const OperatorCall& call) {
+  const Millis span =
+      std::clamp(parse_duration(call.query("span")).value_or(kDay), kHour, 366 * kDay);
+  const Millis step = span / kMostBars / kMinute * kMinute;
+  const Millis since = (now() / step - kMostBars + 1) * step;
+  co_await call.log.catch_up();
+  auto bars =
+      co_await offload([&] { return decisions_over_time(call.state.database, since, step); });
+  co_return Json::object({{"since", since},
+                          {"step", step},
+                          {"count", kMostBars},
+                          {"bars", Json::array(std::move(bars))}});
+}
+
+Task<Result<Json>> chain(const OperatorCall& call) {
+  co_return co_await call.log.chain_status();
+}
+
+}  // namespace
+
+OperatorRoutes log_routes() {
+  return {{"GET", "/api/log", search},
+          {"GET", "/api/log/chart", chart},
+          {"GET", "/api/log/chain", chain}};
+}
+
+}  // namespace clawgate

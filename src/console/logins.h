@@ -1,0 +1,45 @@
+// Who may use the console. A link works once, and gives its browser two secrets that every request
+// must carry: a cookie, which no script can read, and a key, which no other origin can send. A
+// cookie alone would also reach every other port of this host, such as an agent's dev server.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/clock.h"
+#include "base/secret.h"
+#include "store/database.h"
+
+namespace clawgate {
+
+inline constexpr Millis kLoginLifetime = 7 * kDay;
+
+// Where `serve` notes its console's address, for `clawgate console`.
+inline std::string console_origin_path(const std::string& state_folder) {
+  return state_folder + "/console.url";
+}
+
+struct BrowserLogin {
+  Secret cookie;
+  Secret key;
+};
+
+class ConsoleLogins {
+ public:
+  explicit ConsoleLogins(Database& database) : database_(database) {}
+
+  // `origin` is like http://127.0.0.1:8081. The log will know the browser by `name`.
+  std::string new_link(const std::string& origin, const std::string& name);
+  std::optional<BrowserLogin> redeem(const Secret& code);
+  std::optional<std::string> name_of(const BrowserLogin& login);
+  void end(const BrowserLogin& login);
+
+ private:
+  void add(const std::string& hash, const std::string& name, Millis lifetime);
+  std::optional<std::string> find(const std::string& hash);
+  bool remove(const std::string& hash);
+
+  Database& database_;
+};
+
+}  // namespace clawgate

@@ -1,0 +1,58 @@
+// The log: its chain's status, the chart, and a search.
+import { get } from "./api.js";
+import { chartView } from "./chart.js";
+import { el, fill, heading, pill } from "./dom.js";
+import { EventList } from "./events.js";
+import { moment } from "./time.js";
+
+const TYPING_PAUSE = 150;
+const SPANS = { "1h": "Last hour", "1d": "Last day", "7d": "Last week", "30d": "Last 30 days" };
+const TIERS = { "": "All", "tier:allow": "Allowed", "tier:prompt": "Asked", "tier:deny": "Denied" };
+
+function choice(ariaLabel, options, onchange) {
+  const items = Object.entries(options).map(([value, label]) => el("option", { value }, label));
+  return el("select", { ariaLabel, onchange }, items);
+}
+
+function chainPill(chain) {
+  if (!chain) return pill("plain", "Checking the chain");
+  if (chain.faults.length > 0) return pill("deny", "The chain is broken");
+  const checked = moment(chain.checked);
+  return pill("allow", `Chain intact: ${chain.lines.toLocaleString()} lines at ${checked}`);
+}
+
+export async function logView({ everyFewSeconds }) {
+  const [status, faults, chart] = [el("span.chain"), el("div"), el("div")];
+  const events = new EventList();
+  const search = () => events.search(`${words.value} ${tier.value}`);
+  const drawChart = async () => fill(chart, chartView(await get("/log/chart", { span: span.value })));
+  const showChain = async () => {
+    const chain = await get("/log/chain");
+    fill(status, chainPill(chain));
+    fill(faults, chain?.faults.map((fault) => el("div.banner.deny", fault)));
+  };
+
+  let typing;
+  const words = el("input", {
+    type: "search",
+    ariaLabel: "Search the log",
+    placeholder: "Search words, or agent:NAME, door:hook, event:approval",
+    oninput: () => {
+      clearTimeout(typing);
+      typing = setTimeout(search, TYPING_PAUSE);
+    },
+  });
+  const tier = choice("Decision", TIERS, search);
+  const span = choice("Period", SPANS, drawChart);
+
+  await Promise.all([search(), drawChart(), showChain()]);
+  everyFewSeconds(() => Promise.all([events.refresh(), drawChart(), showChain()]));
+  return el(
+    "section",
+    heading("Log", status),
+    faults,
+    el("div.panel.chart-panel", span, chart),
+    el("div.search", words, tier),
+    events.element,
+  );
+}

@@ -1,0 +1,95 @@
+// The list of sessions, and one session's timeline.
+import { get, post } from "./api.js";
+import { button, el, emptyState, facts, fill, heading, pill, toast } from "./dom.js";
+import { EventList } from "./events.js";
+import { moment } from "./time.js";
+
+function counts({ allowed, asked, denied }) {
+  return el(
+    "span.pills",
+    pill(allowed ? "allow" : "plain", `${allowed.toLocaleString()} allowed`),
+    asked > 0 && pill("prompt", `${asked.toLocaleString()} asked`),
+    denied > 0 && pill("deny", `${denied.toLocaleString()} denied`),
+  );
+}
+
+function sessionRow(session) {
+  return el(
+    "a.row",
+    { href: `#/sessions/${session.id}` },
+    el(
+      "div.grow",
+      el("div.one-line", session.task || el("span.muted", "No task given")),
+      el("small", `${session.agent} · ${moment(session.latest)}${session.ended ? " · ended" : ""}`),
+    ),
+    counts(session),
+  );
+}
+
+async function listView({ everyFewSeconds }) {
+  const list = el("div");
+  const draw = async () => {
+    const sessions = await get("/sessions");
+    if (list.contains(document.activeElement)) return;
+    const none = emptyState("No sessions yet", "One begins with an agent's first call.");
+    fill(list, sessions.length > 0 ? el("div.panel.flush", sessions.map(sessionRow)) : none);
+  };
+  await draw();
+  everyFewSeconds(draw);
+  return el("section", heading("Sessions"), list);
+}
+
+function scopeView(scope) {
+  if (!scope) return "Not scoped";
+  const tools = scope.tools.map((tool) => pill("plain", tool));
+  return el("span.pills", el("strong", scope.task_type), tools);
+}
+
+function stopButtons(session, redraw) {
+  const stop = (revoke_agent) => async () => {
+    await post(`/sessions/${session.id}/stop`, { revoke_agent });
+    toast("The session is stopped.", "deny");
+    await redraw();
+  };
+  const revoke = () =>
+    confirm("Revoke this agent's token, and end all of its sessions?") && stop(true)();
+  return [
+    // With its standing token, an agent can open another session.
+    !session.has_token && button("button", "Stop and revoke the agent", revoke),
+    button("button.danger", "Stop session", stop(false)),
+  ];
+}
+
+async function timelineView({ id, everyFewSeconds }) {
+  const summary = el("div");
+  const events = new EventList();
+  let shown;
+  const draw = async () => {
+    const [session] = await Promise.all([get(`/sessions/${id}`), events.refresh()]);
+    if (shown === JSON.stringify(session)) return;
+    shown = JSON.stringify(session);
+    const controls = session.ended ? pill("plain", "ended") : stopButtons(session, draw);
+    fill(
+      summary,
+      heading(`Session of ${session.agent}`, el("span.controls", controls)),
+      el(
+        "div.panel",
+        facts(
+          ["Task", session.task || "None given"],
+          ["Scope", scopeView(session.scope)],
+          ["Trust", session.trust !== null && `${session.trust} of 5`],
+          ["Calls", counts(session)],
+          ["Id", el("code", session.id)],
+        ),
+      ),
+    );
+  };
+  await events.search(`session:${id}`);
+  await draw();
+  everyFewSeconds(draw);
+  return el("section.timeline", summary, el("h2.section", "Timeline, newest first"), events.element);
+}
+
+export function sessionsView(context) {
+  return context.id ? timelineView(context) : listView(context);
+}

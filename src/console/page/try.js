@@ -1,0 +1,59 @@
+// Tries an action against the policy. Nothing is performed or logged.
+import { post } from "./api.js";
+import { button, el, facts, fill, heading, pill } from "./dom.js";
+import { commandView } from "./parts.js";
+
+const VERDICTS = { allow: "Allowed", prompt: "Asks a human", deny: "Denied" };
+const EXAMPLES = {
+  "A command": "git push --force origin main",
+  "A tool call": '{"tool": "mail_send", "arguments": {"to": "a@example.com"}}',
+  "A web request": '{"method": "POST", "url": "https://api.example.com/v1/issues"}',
+};
+
+function verdictView(decision, command) {
+  return el(
+    "div.panel.verdict",
+    pill(decision.tier, VERDICTS[decision.tier]),
+    command && commandView(command, decision.evidence?.marks),
+    facts(
+      ["Reason", decision.reason],
+      ["Type", decision.type],
+      ["Rule", decision.rule],
+      ["Agent is told", decision.hint],
+    ),
+  );
+}
+
+export function tryView() {
+  const result = el("div", { role: "status" });
+  const input = el("textarea", {
+    rows: 4,
+    spellcheck: false,
+    ariaLabel: "Action",
+    placeholder: "A shell command, or an action as JSON",
+    onkeydown: (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && check(),
+  });
+
+  async function check() {
+    const text = input.value.trim();
+    const command = !/^\{\s*"/.test(text) && text;
+    try {
+      fill(result, text && verdictView(await post("/check", command ? { command } : text), command));
+    } catch (error) {
+      fill(result, el("div.banner.deny", error.message));
+    }
+  }
+
+  const examples = Object.entries(EXAMPLES).map(([label, text]) =>
+    button("button.small", label, () => {
+      input.value = text;
+      return check();
+    }),
+  );
+  return el(
+    "section",
+    heading("Try an action", el("span.muted", "The policy alone decides, and nothing runs.")),
+    el("div.panel.try", input, el("div.controls", button("button.primary", "Check", check), examples)),
+    result,
+  );
+}

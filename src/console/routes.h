@@ -1,0 +1,42 @@
+// The routes of the operator's API. docs/console.md lists them.
+#pragma once
+
+#include "approvals/channels/channels.h"
+#include "console/log_watch.h"
+#include "gate/gate_state.h"
+#include "net/query.h"
+
+namespace clawgate {
+
+// A request whose sender is known to be the operator.
+struct OperatorCall {
+  std::string query(std::string_view name) const { return query_value(target, name); }
+
+  GateState& state;
+  Channels& channels;
+  LogWatch& log;
+  // Who the log says did it.
+  std::string operator_name;
+  std::string target;
+  // What stood for the route's `*`.
+  std::string id;
+  Json body;
+  Cancel client_left;
+};
+
+struct OperatorRoute {
+  std::string_view method;
+  std::string_view path;
+  // An error becomes 404 for a GET, and 409 for a POST.
+  Task<Result<Json>> (*answer)(const OperatorCall&);
+};
+
+using OperatorRoutes = std::vector<OperatorRoute>;
+
+// One function a file.
+OperatorRoutes inbox_routes();
+OperatorRoutes session_routes();
+OperatorRoutes log_routes();
+OperatorRoutes setup_routes();
+
+}  // namespace clawgate

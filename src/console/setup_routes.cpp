@@ -1,0 +1,79 @@
+// What the policy sets up: servers and channels, changed tools, and trying an action.
+#include <algorithm>
+
+#include "approvals/line_diff.h"
+#include "base/crypto.h"
+#include "base/text.h"
+#include "console/routes.h"
+#include "policy/assess.h"
+
+namespace clawgate {
+namespace {
+
+// A change's `version` ties its acceptance to what was shown, since a server can change it again.
+Json changed_tools(Database& database) {
+  Json changes = Json::array();
+  std::map<std::string, std::vector<std::string>> diffs;
+  for (const Json& held : ToolPins(database).held()) {
+    const auto shown = [&](const std::string& prefix) {
+      return fmt::format("server: {}\n{}", held[prefix + "server"].text(),
+                         held[prefix + "definition"].pretty());
+    };
+    diffs[held["tool"].text()].push_back(line_diff(shown(""), shown("changed_")));
+  }
+  for (const auto& [tool, variants] : diffs) {
+    const std::string diff = join(variants, "\n@@ and in the other era of MCP\n");
+    changes.push(Json::object({{"tool", tool}, {"diff", diff}, {"version", sha256_hex(diff)}}));
+  }
+  return changes;
+}
+
+Task<Result<Json>> show_health(const OperatorCall& call) {
+  Json servers = Json::array();
+  for (const auto& upstream : call.state.servers.all(mcp::Era::modern)) {
+    servers.push(Json::object({{"name", upstream->server().name},
+                               {"problem", upstream->is_ready() ? "" : upstream->problem()},
+                               {"tools", upstream->catalogue().items(mcp::kTools).size()}}));
+  }
+  co_return Json::object({{"policy", call.state.policy.get()->source},
+                          {"servers", std::move(servers)},
+                          {"channels", call.channels.health()},
+                          {"changed_tools", changed_tools(call.state.database)}});
+}
+
+Task<Result<Json>> accept_tool(const OperatorCall& call) {
+  return offload([&]() -> Result<Json> {
+    const std::string& tool = call.body["tool"].text();
+    const auto is_as_shown = [&](const Json& change) {
+      return change["tool"].text() == tool && change["version"] == call.body["version"];
+    };
+    if (std::ranges::none_of(changed_tools(call.state.database).items(), is_as_shown))
+      return fail("{} is not held, or has changed again; look at it once more", tool);
+    ToolPins(call.state.database).accept(tool);
+    call.state.log.append(AuditEntry::notice(
+        "tool_changed", fmt::format("{} accepted the change to {}", call.operator_name, tool)));
+    return Json::object();
+  });
+}
+
+Task<Result<Json>> try_action(const OperatorCall& call) {
+  const auto action = Action::from_json(call.body);
+  if (!action) co_return fail(action.error());
+  const ToolOrigin origin =
+      action->kind == Action::Kind::tool
+          ? call.state.servers.known_route(action->tool, mcp::Era::modern).origin
+          : ToolOrigin();
+  const Decision decision =
+      assess(*call.state.policy.get(), call.state.surroundings, *action, origin);
+  co_return decision.to_json().set("evidence", decision.evidence);
+}
+
+}  // namespace
+
+OperatorRoutes setup_routes() {
+  return {{"GET", "/api/health", show_health},
+          {"POST", "/api/tools/accept", accept_tool},
+          {"POST", "/api/check", try_action}};
+}
+
+}  // namespace clawgate

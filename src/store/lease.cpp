@@ -1,0 +1,14 @@
+#include "store/lease.h"
+
+namespace clawgate {
+
+bool hold_lease(Database& database, const std::string& name, const std::string& holder,
+                Millis duration) {
+  return database.run(
+             "INSERT INTO leases (name, holder, expires) VALUES (?, ?, ?) ON CONFLICT (name) "
+             "DO UPDATE SET holder = excluded.holder, expires = excluded.expires "
+             "WHERE leases.holder = excluded.holder OR leases.expires < ?",
+             {name, holder, now() + duration, now()}) > 0;
+}
+
+}  // namespace clawgate

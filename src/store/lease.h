@@ -1,0 +1,15 @@
+// Work that only one process may do at a time, however many share the store.
+#pragma once
+
+#include <string>
+
+#include "base/clock.h"
+#include "store/database.h"
+
+namespace clawgate {
+
+// Takes or renews it. False while another holder's time has not run out.
+bool hold_lease(Database& database, const std::string& name, const std::string& holder,
+                Millis duration);
+
+}  // namespace clawgate
