@@ -6,6 +6,11 @@ policy_denied:
 condition_failed:
   - an argument is missing or outside what the policy allows
   - Check the arguments against the user's request. If they are right, ask the user to do it.
+out_of_scope:
+  - this tool is not among those given to the current task
+  - >-
+    Finish the task with the tools that you have. If it truly needs this one, ask the user to run
+    `clawgate session widen` or to start a new task.
 limit_reached:
   - this action has reached its rate limit
   - Do not retry now. Tell the user that the limit was reached.

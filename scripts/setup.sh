@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 BUILD_PACKAGES=(ca-certificates ccache clang-19 cmake lld-19 ninja-build libboost1.81-dev
   libcli11-dev libfmt-dev libre2-dev libsqlite3-dev libssl-dev libvectorscan-dev libyaml-dev
-  libpq-dev libseccomp-dev libzstd-dev zlib1g-dev bubblewrap)
+  libeigen3-dev libpq-dev libseccomp-dev libzstd-dev zlib1g-dev bubblewrap)
 TEST_PACKAGES=(clang-format-19 clang-tidy-19 git libbenchmark-dev libclang-rt-19-dev libgmock-dev
   libfaketime libgtest-dev librapidcheck-dev llvm-19 nginx-light postgresql python3-venv
   curl iproute2 openssl python3-pip)

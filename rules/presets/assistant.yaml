@@ -42,3 +42,7 @@ vouching:
     "*get_channels": *listed
     "*_members": *listed
     "*_users_in_*": *listed
+
+governor:
+  enabled: true
+  outside: prompt

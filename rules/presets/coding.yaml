@@ -105,3 +105,7 @@ auto_classify:
 scan:
   injection: flag # source files quote such phrases
   history: flag # a redacted file could not be edited
+
+governor:
+  enabled: true
+  outside: log

@@ -64,3 +64,7 @@ auto_classify:
   write: prompt
   delete: deny
   fallback: prompt
+
+governor:
+  enabled: true
+  outside: deny

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "gate/session_vouching.h"
+#include "cli/typed_task.h"
 #include "policy/assess.h"
 #include "policy/policy_file.h"
 
@@ -18,16 +19,22 @@ class Checker {
         surroundings_(Surroundings::of_this_process(arguments.state_folder())),
         task_(arguments.text("--task")),
         cwd_(arguments.has("--cwd") ? normal_path(arguments.text("--cwd"), current_folder()) : "") {
+    if (!policy_.governor.enabled || trim(arguments.text("--task")).empty()) return;
+    Database database = arguments.database();
+    scope_.emplace(policy_,
+                   typed_task(policy_, database, arguments.text("--task"), arguments.trust()));
   }
 
   Decision decide(Result<Action> action) const {
     if (!action) return Decision::refusal("bad_action", action.error().message);
     if (action->cwd.empty()) action->cwd = cwd_;
     Decision decision = assess(policy_, surroundings_, *action);
-    if (!may_concern_vouching(policy_, decision, false)) return decision;
-    const VouchedCall call = VouchedCall::of(policy_, *action);
-    return vouch(std::move(decision), policy_, call,
-                 facts_from_words(task_, policy_, surroundings_, call, action->cwd));
+    if (may_concern_vouching(policy_, decision, false)) {
+      const VouchedCall call = VouchedCall::of(policy_, *action);
+      decision = vouch(std::move(decision), policy_, call,
+                       facts_from_words(task_, policy_, surroundings_, call, action->cwd));
+    }
+    return scope_ ? scope_->tightened(decision, ScopedTool::used_by(policy_, *action)) : decision;
   }
 
  private:
@@ -35,6 +42,7 @@ class Checker {
   Surroundings surroundings_;
   std::string task_;
   std::string cwd_;
+  std::optional<Scope> scope_;
 };
 
 Result<Action> action_from_text(std::string_view text) {
@@ -102,6 +110,7 @@ Commands check_commands() {
             {"--arguments", value, "The tool's arguments, as JSON"},
             {"--cwd", value, "The folder that the action runs in"},
             {"--task", value, "What the user asked for"},
+            {"--trust", value, "The session's trust, from 0 to 5 (4)"},
             {"--json", flag, "Print the decision as JSON"},
             {"--jsonl", flag, "Read one action a line, and print one decision a line"}},
            check}};

@@ -10,6 +10,7 @@
 #include "policy/facts.h"
 #include "policy/policy_file.h"
 #include "store/database.h"
+#include "store/caller.h"
 
 namespace clawgate {
 
@@ -28,6 +29,10 @@ std::optional<int64_t> Arguments::integer(const std::string& name, int64_t least
   if (!number || *number < least || *number > most)
     throw Failure("{} takes a whole number from {} to {}", name, least, most);
   return number;
+}
+
+int Arguments::trust() const {
+  return static_cast<int>(integer("--trust", 0, kMostTrust).value_or(kDefaultTrust));
 }
 
 std::string Arguments::state_folder() const {

@@ -41,6 +41,8 @@ class Arguments {
   // Throws Failure when it is not a whole number in this range.
   std::optional<int64_t> integer(const std::string& name, int64_t least, int64_t most) const;
 
+  // From --trust, or else the default.
+  int trust() const;
   // From --state and --policy, which every command takes, or else the environment or the default.
   std::string state_folder() const;
   std::string policy_source() const;
@@ -82,6 +84,10 @@ Commands check_commands();
 Commands approval_commands();
 Commands console_commands();
 Commands identity_commands();
+Commands scope_commands();
+Commands openclaw_commands();
+Commands report_commands();
+Commands learn_commands();
 Commands tool_commands();
 Commands log_commands();
 Commands log_export_commands();

@@ -10,8 +10,6 @@
 namespace clawgate {
 namespace {
 
-constexpr int kMostTrust = 5;
-
 struct Registry {
   explicit Registry(const Arguments& arguments)
       : database(arguments.database()), log(arguments.state_folder()) {}
@@ -45,9 +43,8 @@ int print_rows(const Arguments& arguments, std::vector<Json> rows, std::string_v
 
 int add_agent(const Arguments& arguments) {
   Registry registry(arguments);
-  const auto trust =
-      static_cast<int>(arguments.integer("--trust", 0, kMostTrust).value_or(kDefaultTrust));
-  const Secret token = or_throw(registry.identities.add_agent(arguments.text("NAME"), trust));
+  const Secret token =
+      or_throw(registry.identities.add_agent(arguments.text("NAME"), arguments.trust()));
   registry.record("added the agent " + arguments.text("NAME"));
   print_line(token.expose());
   return 0;

@@ -18,7 +18,7 @@ int main(int argc, char** argv) {
            check_commands,
            approval_commands,
            console_commands,
-           identity_commands,
+           identity_commands, scope_commands, report_commands, learn_commands, openclaw_commands,
            tool_commands,
            log_commands,
            log_export_commands,

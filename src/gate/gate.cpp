@@ -80,8 +80,11 @@ Task<> Gate::follow_changes() {
     try {
       for (const auto& upstream : state_.servers.all(mcp::Era::modern))
         upstream->release_accepted_tools();
-      if (!state_.policy.reload_if_changed()) continue;
-      apply_policy();
+      if (state_.policy.reload_if_changed()) {
+        apply_policy();
+      } else if (!state_.policy.get()->governor.enabled || !state_.scopes.have_changed()) {
+        continue;
+      }
       for (const mcp::ListIndex list : {mcp::kTools, mcp::kPrompts, mcp::kResources}) {
         if (state_.servers.on_notification)
           state_.servers.on_notification("",

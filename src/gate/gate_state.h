@@ -13,6 +13,7 @@
 #include "sinks/mcp/servers.h"
 #include "sinks/web/web_sink.h"
 #include "store/identities.h"
+#include "store/session_scopes.h"
 #include "vault/vault.h"
 
 namespace clawgate {
@@ -50,6 +51,7 @@ struct GateState {
   LivePolicy policy;
   Database database;
   Identities identities{database};
+  SessionScopes scopes{database};
   Approvals approvals{database, log};
   Vault vault{database};
   SigningKeys keys{database};

@@ -2,6 +2,7 @@
 
 #include "approvals/request_digest.h"
 #include "gate/covered_hosts.h"
+#include "gate/scoping.h"
 #include "gate/sealing.h"
 #include "gate/vouching.h"
 #include "gate/web_requests.h"
@@ -29,6 +30,7 @@ std::optional<Decision> obstacle_on(const McpRoute& route, const std::string& to
 }  // namespace
 
 Task<Target> find_target(GateState& state, const Request& request, Performer performer) {
+  co_await settle_task_type(state, request.caller);
   Target target{.sink = kRuntimeSink};
   if (request.action.kind == Action::Kind::tool) {
     target.route = co_await state.servers.route(request.action.tool, request.era);
@@ -55,6 +57,8 @@ Decision judge(GateState& state, const Request& request, const Target& target) {
   if (target.obstacle && (!decision.blocks() || decision.code == "condition_failed"))
     return *target.obstacle;
   decision = with_vouching(state, request, target, std::move(decision));
+  decision = state.scopes.tightened(state.policy.get(), request.caller, request.action,
+                                    target.route.origin, std::move(decision));
   decision = with_handles_back(std::move(decision), target);
   decision = lifted_if_covered(state, request, std::move(decision));
   return Grants(state.database).lift(request.caller, std::move(decision), request.action.arguments);

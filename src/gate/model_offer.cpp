@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "gate/scoping.h"
 #include "policy/assess.h"
 #include "policy/decide.h"
 #include "store/session_tools.h"
@@ -16,8 +17,9 @@ constexpr size_t kLongestRecordedName = 512;
 
 class ModelToolFilter {
  public:
-  ModelToolFilter(GateState& state, const std::string& agent, const std::string& cwd)
+  ModelToolFilter(GateState& state, const std::string& agent, const std::string& cwd, const Scope* scope)
       : state_(state),
+        scope_(scope),
         policy_(state.policy.get()),
         agent_(agent),
         cwd_(cwd),
@@ -30,6 +32,8 @@ class ModelToolFilter {
     // A wrapper's calls are judged by the tool that they name.
     if (normalize_call(tool.name, shape).name == "tool_call") return true;
     const ToolOrigin origin = state_.servers.known_route(tool.name, mcp::Era::legacy).origin;
+    if (scope_ != nullptr && scope_->hides(ScopedTool::named(*policy_, tool.name, origin, shape)))
+      return false;
     const auto allows = [&](const Policy& policy) {
       return may_be_called(policy, tool.name, origin, shape);
     };
@@ -44,10 +48,15 @@ class ModelToolFilter {
         Action::tool_call(name == "exec" ? "code_execution" : tool.name, Json::object());
     if (name == "web_fetch") action.arguments.set("url", "https://any-host.example.org/");
     action.cwd = cwd_;
-    return assess(*policy_, state_.surroundings, action, {}, nullptr, agent_).tier == Tier::allow;
+    Decision decision = assess(*policy_, state_.surroundings, action, {}, nullptr, agent_);
+    if (scope_ != nullptr)
+      decision = scope_->tightened(std::move(decision), ScopedTool::used_by(*policy_, action));
+    return decision.tier == Tier::allow;
   }
 
   GateState& state_;
+  // Null when the session has none.
+  const Scope* scope_;
   std::shared_ptr<const Policy> policy_;
   std::string agent_;
   std::string cwd_;
@@ -69,12 +78,18 @@ void log_hidden_tools(GateState& state, const Caller& caller,
 
 Task<> ModelOffers::filter(const Caller& caller, const std::string& cwd, ModelRequest& request) {
   if (request.content().tools.empty()) co_return;
+  co_await settle_task_type(state_, caller);
   if (policy_ != state_.policy.get() || answers_ > kMostRememberedAnswers) {
     policy_ = state_.policy.get();
     sessions_.clear();
     answers_ = 0;
   }
-  auto& kept = sessions_[caller.session];
+  auto& [scope, kept] = sessions_[caller.session];
+  if (auto latest = state_.scopes.of(policy_, caller);
+      latest != scope && (kept.empty() || !request.has_signed_thinking())) {
+    scope = std::move(latest);
+    kept.clear();
+  }
   std::optional<ModelToolFilter> tool_filter;
   std::vector<ToolOffer> news;
   for (const OfferedTool& tool : request.content().tools) {
@@ -82,7 +97,7 @@ Task<> ModelOffers::filter(const Caller& caller, const std::string& cwd, ModelRe
     const std::string name(prefix_of(tool.name, kLongestRecordedName));
     auto answer = kept.find(kind + name);
     if (answer == kept.end()) {
-      if (!tool_filter) tool_filter.emplace(state_, caller.agent, cwd);
+      if (!tool_filter) tool_filter.emplace(state_, caller.agent, cwd, scope.get());
       answer = kept.emplace(kind + name, tool_filter->keeps(tool)).first;
       news.push_back({name, tool.declaration->source().size(), !answer->second});
     }

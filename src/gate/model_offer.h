@@ -10,7 +10,8 @@
 namespace clawgate {
 
 // A session's answer for a tool stays the same until the policy changes, because a provider's cache
-// and its signed thinking both depend on the list.
+// and its signed thinking both depend on the list. A changed scope shows only in a request
+// that holds no such thinking.
 class ModelOffers {
  public:
   explicit ModelOffers(GateState& state) : state_(state) {}
@@ -19,10 +20,15 @@ class ModelOffers {
   Task<> filter(const Caller& caller, const std::string& cwd, ModelRequest& request);
 
  private:
+  struct Answers {
+    std::shared_ptr<const Scope> scope;
+    // By the tool's kind and name.
+    std::unordered_map<std::string, bool> kept;
+  };
+
   GateState& state_;
   std::shared_ptr<const Policy> policy_;
-  // Whether it is kept, by session and then by the tool's kind and name.
-  std::unordered_map<std::string, std::unordered_map<std::string, bool>> sessions_;
+  std::unordered_map<std::string, Answers> sessions_;
   size_t answers_ = 0;
 };
 

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "base/crypto.h"
 #include "base/text.h"
 #include "policy/assess.h"
 #include "policy/decide.h"
+#include "store/session_tools.h"
 #include "vault/schemas.h"
 #include "vault/seal.h"
 
@@ -16,7 +18,8 @@ class Offer {
  public:
   Offer(GateState& state, const Caller& caller)
       : policy_(state.policy.get()),
-        projects_(tightening_policies(*policy_, caller.agent, state.surroundings.cwd)) {}
+        projects_(tightening_policies(*policy_, caller.agent, state.surroundings.cwd)),
+        scope_(state.scopes.of(policy_, caller)) {}
 
   bool includes(const McpUpstream& upstream, mcp::ListIndex list, const Json& item) const {
     const std::string& server = upstream.server().name;
@@ -31,12 +34,14 @@ class Offer {
 
  private:
   bool is_callable(const std::string& tool, const ToolOrigin& origin) const {
+    if (scope_ && scope_->hides(ScopedTool::named(*policy_, tool, origin))) return false;
     const auto allows = [&](const Policy& policy) { return may_be_called(policy, tool, origin); };
     return policy_->observe || (allows(*policy_) && std::ranges::all_of(projects_, allows));
   }
 
   std::shared_ptr<const Policy> policy_;
   std::vector<Policy> projects_;
+  std::shared_ptr<const Scope> scope_;
 };
 
 }  // namespace
@@ -62,6 +67,23 @@ Json::Array offered_items(GateState& state, const Caller& caller, mcp::Era era,
     vault.save();
   }
   return items;
+}
+
+Task<> record_listed_tools(GateState& state, const Caller& caller, mcp::Era era,
+                           const Json::Array& offered) {
+  std::set<std::string> names;
+  for (const Json& tool : offered) names.insert(tool["name"].text());
+  std::string key = "listed " + caller.session;
+  std::vector<ToolOffer> offers;
+  for (const auto& upstream : state.servers.all(era)) {
+    for (const Json& tool : upstream->catalogue().items(mcp::kTools)) {
+      const std::string name = upstream->catalogue().exposed_name(tool["name"].text());
+      offers.push_back({name, tool.dump().size(), !names.contains(name)});
+      key += (names.contains(name) ? " +" : " -") + name;
+    }
+  }
+  if (offers.empty() || state.told_once.add(sha256(key)) > 1) co_return;
+  co_await offload([&] { record_offer(state.database, caller.session, offers); });
 }
 
 std::string offered_instructions(GateState& state, const Caller& caller, mcp::Era era) {

@@ -9,6 +9,10 @@ namespace clawgate {
 Json::Array offered_items(GateState& state, const Caller& caller, mcp::Era era,
                           mcp::ListIndex list);
 
+// Notes in the store which of the servers' tools are among `offered`, and which are not.
+Task<> record_listed_tools(GateState& state, const Caller& caller, mcp::Era era,
+                           const Json::Array& offered);
+
 std::string offered_instructions(GateState& state, const Caller& caller, mcp::Era era);
 
 }  // namespace clawgate

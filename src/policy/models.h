@@ -47,6 +47,7 @@ struct ModelSettings {
   std::map<std::string, ModelUpstream> upstreams;
   std::optional<Classifier> tool_calls;
   std::optional<Classifier> text;
+  std::optional<Classifier> task_type;
 };
 
 }  // namespace clawgate

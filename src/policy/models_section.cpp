@@ -99,7 +99,7 @@ void read_models(const Yaml& section, const PolicyReader& reader) {
 }
 
 void read_classifiers(const Yaml& section, const PolicyReader& reader) {
-  const Fields fields(section, {"tool_calls", "text"});
+  const Fields fields(section, {"tool_calls", "text", "task_type"});
   ModelSettings& models = reader.policy.models;
   if (const Yaml* node = fields["tool_calls"]) {
     models.tool_calls = read_classifier(
@@ -108,6 +108,9 @@ void read_classifiers(const Yaml& section, const PolicyReader& reader) {
   }
   if (const Yaml* node = fields["text"]) {
     models.text = read_classifier(*node, {"upstream", "model", "mode", "timeout"}, reader.policy);
+  }
+  if (const Yaml* node = fields["task_type"]) {
+    models.task_type = read_classifier(*node, {"upstream", "model", "timeout"}, reader.policy);
   }
 }
 

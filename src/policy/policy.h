@@ -13,6 +13,7 @@
 #include "policy/conditions.h"
 #include "policy/decision.h"
 #include "policy/egress_settings.h"
+#include "policy/governor_settings.h"
 #include "policy/models.h"
 #include "policy/protection.h"
 #include "policy/tool_verbs.h"
@@ -150,6 +151,7 @@ struct Policy {
   ScanSettings scan;
   ModelSettings models;
   VouchSettings vouching;
+  GovernorSettings governor;
 };
 
 }  // namespace clawgate

@@ -85,6 +85,7 @@ constexpr PolicySection kPolicySections[] = {
     {"models", read_models, false},
     {"classifiers", read_classifiers, false},
     {"vouching", read_vouching, false},
+    {"governor", read_governor, false},
     {"approvals", read_approvals, false},
     {"chat", read_chat, false},
     {"authorizations", read_authorizations, false},
@@ -188,6 +189,7 @@ class PolicyLoader {
 
 Result<Policy> load_policy(const std::string& source, PolicyUse use) {
   Policy policy{.source = source, .is_project = use == PolicyUse::project};
+  if (!policy.is_project) policy.governor = base_governor_settings();
   if (policy.is_project) policy.default_tier.tier = Tier::allow;
   if (!policy.is_project) add_model_providers(policy);
   try {

@@ -80,11 +80,13 @@ void read_classifiers(const Yaml& section, const PolicyReader& reader);
 void read_store(const Yaml& node, const PolicyReader& reader);
 void read_agents(const Yaml& section, const PolicyReader& reader);
 void read_vouching(const Yaml& section, const PolicyReader& reader);
+void read_governor(const Yaml& section, const PolicyReader& reader);
 void read_mcp(const Yaml& section, const PolicyReader& reader);
 void read_auto_classify(const Yaml& section, const PolicyReader& reader);
 
 // The upstreams that every policy starts with, and their keys from the environment.
 void add_model_providers(Policy& policy);
+GovernorSettings base_governor_settings();
 // A map of headers or variables, which may be absent.
 NamedSecrets read_named_secrets(const Yaml* node, const PolicyReader& reader);
 ToolRule read_tool_rule(const std::string& name, const Yaml& node, const PolicyReader& reader);

@@ -143,6 +143,12 @@ bool is_left_to_executor(const Requirement& requirement, const Facts& facts,
 
 }  // namespace
 
+ToolEffect effect_of_tool(const Policy& policy, const ToolOrigin& origin) {
+  const ToolEffect named = effect_of_name(origin.own_name);
+  const ToolEffect hinted = hinted_effect(origin.annotations, named).value_or(named);
+  return trusts_hints(policy, origin) ? hinted : std::max(named, hinted);
+}
+
 Decision apply_rule(const ToolRule& rule, const Facts& facts, const std::string& tool,
                     ToolEffect effect, const Json* arguments) {
   Decision decision = Decision::by_rule(rule.tier, type_of(effect), "the tool " + tool);

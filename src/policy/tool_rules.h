@@ -14,6 +14,9 @@ namespace clawgate {
 std::vector<const ToolRule*> rules_matching(const std::map<std::string, ToolRule>& rules,
                                             const std::string& tool);
 
+// By its name, or by its server's hints where they are graver or the policy trusts them.
+ToolEffect effect_of_tool(const Policy& policy, const ToolOrigin& origin);
+
 Decision apply_rule(const ToolRule& rule, const Facts& facts, const std::string& tool,
                     ToolEffect effect, const Json* arguments);
 

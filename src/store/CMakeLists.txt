@@ -1,4 +1,4 @@
-clawgate_folder(store USES clawgate_policy ${CMAKE_DL_LIBS} SYSTEM sqlite3)
+clawgate_folder(store USES clawgate_governor ${CMAKE_DL_LIBS} SYSTEM sqlite3)
 
 file(GLOB migrations CONFIGURE_DEPENDS migrations/*.sql)
 clawgate_embed(clawgate_store migration_files ${migrations})

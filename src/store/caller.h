@@ -9,6 +9,7 @@ namespace clawgate {
 // The agent at a door that has no tokens: stdio, a hook, or `--no-auth`.
 inline constexpr std::string_view kLocalAgent = "local";
 inline constexpr int kDefaultTrust = 4;
+inline constexpr int kMostTrust = 5;
 
 struct Caller {
   std::string agent{kLocalAgent};

@@ -7,6 +7,7 @@
 #include "doors/hook/hook_checks.h"
 #include "gate/session_vouching.h"
 #include "judges/judges.h"
+#include "judges/task_types.h"
 #include "policy/assess.h"
 #include "policy/policy_file.h"
 #include "store/identities.h"
@@ -40,6 +41,8 @@ class LocalCheck {
       decision = vouching().decide(std::move(decision), VouchedCall::of(policy_, call_.action),
                                    surroundings, call_.action.cwd, true);
     }
+    if (policy_.governor.enabled && decision.tier != Tier::deny)
+      decision = scoped(std::move(decision));
     if (is_last_door) decision = settled(std::move(decision));
     record(decision);
     if (is_last_door && !decision.blocks() && uses_vouching(policy_)) {
@@ -57,6 +60,15 @@ class LocalCheck {
 
  private:
   SessionVouching vouching() { return {database_, key_, policy_, caller_}; }
+
+  Decision scoped(Decision decision) {
+    SessionScopes scopes(database_);
+    const std::vector<TaskPart> parts = scopes.parts_of(policy_, caller_);
+    if (parts.empty()) return decision;
+    if (policy_.models.task_type) run_loop(ask_for_task_types(policy_, scopes, parts));
+    return Scope(policy_, scopes.described(policy_, parts, caller_.trust))
+        .tightened(std::move(decision), ScopedTool::used_by(policy_, call_.action));
+  }
 
   Decision settled(Decision decision) {
     if (decision.asks()) {

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "gate/offer.h"
+#include "gate/scoping.h"
 
 namespace clawgate {
 namespace {
@@ -70,7 +71,10 @@ Task<Json> list_page(Gate& gate, const ClientRequest& request, mcp::ListIndex li
     co_return mcp::error_reply(mcp::kInvalidParams, "the cursor is not valid");
   if (*from == 0) co_await gate.state().servers.refresh(list, request.era);
 
-  Json::Array items = offered_items(gate.state(), request.client->caller, request.era, list);
+  const Caller caller = request.client->caller;
+  co_await settle_task_type(gate.state(), caller);
+  Json::Array items = offered_items(gate.state(), caller, request.era, list);
+  if (list == mcp::kTools) co_await record_listed_tools(gate.state(), caller, request.era, items);
   const size_t begin = std::min<size_t>(*from, items.size());
   const size_t end = std::min(begin + kPageSize, items.size());
   Json result;

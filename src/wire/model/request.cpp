@@ -97,6 +97,15 @@ std::vector<std::string> ModelRequest::user_messages(size_t most) const {
   return messages;
 }
 
+bool ModelRequest::has_signed_thinking() const {
+  for (const Json& message : body_["messages"].items()) {
+    for (const Json& block : message["content"].items()) {
+      if (block["type"].text().ends_with("thinking")) return true;
+    }
+  }
+  return false;
+}
+
 std::vector<ToolResult> ModelRequest::results() const {
   std::map<std::string_view, std::string_view> tools(content_.calls.begin(), content_.calls.end());
   std::vector<ToolResult> results = content_.results;

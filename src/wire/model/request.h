@@ -32,6 +32,9 @@ class ModelRequest {
   // All but signed thinking, encoded media and the provider's own credentials.
   std::vector<Text> texts() const;
 
+  // Whether the history holds thinking whose signature covers the list of tools.
+  bool has_signed_thinking() const;
+
   void remove_tool(const OfferedTool& tool) { patch_.remove(*tool.declaration); }
   void edit_text(const Text& text, const TextEditor& editor);
   // Gives results for calls that were removed from the reply which this request goes on from.

@@ -1,0 +1,155 @@
+#include "governor/scope.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "vouch/intent.h"
+
+namespace clawgate {
+namespace {
+
+using Outside = GovernorSettings::Outside;
+
+bool lists_subject(const std::vector<std::string>& listed, const std::string& subject) {
+  return std::ranges::count(listed, subject) + std::ranges::count(listed, "*") != 0;
+}
+
+bool writes_subject_of(const TaskTypeRule& rule, const ScopedTool& tool) {
+  const auto is_written = [&](const std::string& s) { return lists_subject(rule.writes, s); };
+  const auto is_known = [&](const std::string& s) {
+    return is_written(s) || lists_subject(rule.reads, s);
+  };
+  return std::ranges::any_of(tool.subjects, is_written) &&
+         std::ranges::all_of(tool.subjects, is_known);
+}
+
+bool rule_holds(const TaskTypeRule& rule, const ScopedTool& tool) {
+  if (tool.matches(rule.tools)) return true;
+  if (!tool.core_name.empty()) return false;
+  if (tool.effect != ToolEffect::read)
+    return tool.effect != ToolEffect::deletion && writes_subject_of(rule, tool);
+  return std::ranges::all_of(tool.subjects, [&](const std::string& subject) {
+    return lists_subject(rule.reads, subject) || lists_subject(rule.writes, subject);
+  });
+}
+
+}  // namespace
+
+void TaskDescriptor::widen(const TaskType& more) {
+  for (const std::string& kind : more.kinds) {
+    if (kind != kUnknownTask && std::ranges::count(type.kinds, kind) == 0)
+      type.kinds.push_back(kind);
+  }
+}
+
+Scope::Scope(const Policy& policy, TaskDescriptor task)
+    : policy_(policy), settings_(policy.governor), task_(std::move(task)), words_(task_.words) {}
+
+std::string Scope::limit_on(const ScopedTool& tool) const {
+  if (tool.matches(settings_.never)) return "it is on the governor's `never` list";
+  if (task_.trust < kTrustToRunCode && tool.runs_code())
+    return fmt::format("it needs trust {}, and the session has {}", kTrustToRunCode, task_.trust);
+  return "";
+}
+
+bool Scope::kind_holds(const std::string& kind, const ScopedTool& tool) const {
+  const auto rule = settings_.types.find(kind);
+  const bool by_rule = rule != settings_.types.end() && rule_holds(rule->second, tool);
+  const auto choices = task_.learned.find(kind);
+  if (choices == task_.learned.end() || !choices->second.contains(tool.name)) return by_rule;
+  // Anyone can word a request so that it is not understood, so training cannot open that kind up.
+  const bool may_be_added = kind != kUnknownTask || tool.effect == ToolEffect::read;
+  return choices->second.at(tool.name) && (by_rule || may_be_added);
+}
+
+bool Scope::is_spoken_of(const ScopedTool& tool) const {
+  WordSet nouns;
+  if (tool.core_name.empty()) {
+    for (const std::string& noun : ToolName(tool.own_name).nouns) nouns.insert(noun);
+  }
+  for (const std::string& subject : tool.subjects) {
+    if (const auto words = settings_.subjects.find(subject); words != settings_.subjects.end())
+      nouns.insert(words->second.begin(), words->second.end());
+  }
+  return std::ranges::any_of(words_.all(), [&](const UserWord& word) {
+    return !word.negated && (nouns.contains(singular(word.normal)) ||
+                             (word.shape == Shape::link && tool.core_name == "web_fetch"));
+  });
+}
+
+bool Scope::is_asked_for(const ScopedTool& tool) const {
+  const bool prompts = settings_.outside == Outside::prompt;
+  // An assistant looks things up all over, and a question about each would teach its user to
+  // approve blindly.
+  if (tool.effect == ToolEffect::read)
+    return (prompts && rule_holds(settings_.types.at(std::string(kUnknownTask)), tool)) ||
+           is_spoken_of(tool);
+  const auto writes_it = [&](const std::string& kind) {
+    return settings_.types.contains(kind) && writes_subject_of(settings_.types.at(kind), tool);
+  };
+  const bool may_be_asked_for = prompts || (tool.effect == ToolEffect::deletion &&
+                                            std::ranges::any_of(task_.type.kinds, writes_it));
+  return may_be_asked_for && asks_for_verb(words_, tool.own_name);
+}
+
+bool Scope::holds(const ScopedTool& tool) const {
+  if (!limit_on(tool).empty()) return false;
+  return tool.is_bookkeeping() || tool.matches(settings_.always) ||
+         tool.matches(task_.added_tools) ||
+         std::ranges::any_of(task_.type.kinds,
+                             [&](const std::string& kind) { return kind_holds(kind, tool); }) ||
+         is_asked_for(tool);
+}
+
+bool Scope::hides(const ScopedTool& tool) const {
+  if (policy_.observe || settings_.outside == Outside::log) return false;
+  return settings_.outside == Outside::deny ? !holds(tool) : !limit_on(tool).empty();
+}
+
+Decision Scope::tightened(Decision decision, const ScopedTool& tool) const {
+  const std::string limit = limit_on(tool);
+  if (decision.tier == Tier::deny || holds(tool)) return decision;
+  const std::string kinds = join(task_.type.kinds, " and ");
+  const std::string reason = fmt::format("{} is outside the scope of this {} task{}{}", tool.name,
+                                         kinds, limit.empty() ? "" : ": ", limit);
+  if (settings_.outside == Outside::log) {
+    decision.reason += fmt::format(" (logged only: {})", reason);
+    return decision;
+  }
+  if (settings_.outside == Outside::prompt && limit.empty()) {
+    // A grant that was given inside a scope does not reach outside one.
+    const bool asks_anyway = decision.tier == Tier::prompt;
+    if (!asks_anyway) decision.grant_subject = "the tool " + tool.name;
+    if (!decision.grant_subject.empty()) decision.grant_subject += ", outside a task's scope";
+    if (asks_anyway) {
+      decision.reason += ", and " + reason;
+      return decision;
+    }
+    decision.tier = Tier::prompt;
+    decision.reason = reason;
+  } else {
+    decision = decision.denied("out_of_scope", reason);
+    decision.instead.clear();
+  }
+  decision.hint.clear();
+  decision.rule = settings_.where;
+  return decision;
+}
+
+bool Scope::hides_skill(const std::string& name, std::string_view description) const {
+  const ScopedTool skill{.name = "skill:" + name};
+  if (policy_.observe || settings_.outside == Outside::log) return false;
+  if (skill.matches(settings_.never)) return true;
+  if (settings_.outside == Outside::prompt) return false;
+  if (skill.matches(settings_.always) || skill.matches(task_.added_tools) || words_.speaks_of(name))
+    return false;
+  const TaskType described = classify_task(settings_, description);
+  return std::ranges::none_of(task_.type.kinds, [&](const std::string& kind) {
+    const auto rule = settings_.types.find(kind);
+    if (rule != settings_.types.end() && !rule->second.skills.empty())
+      return ScopedTool{.name = name}.matches(rule->second.skills);
+    return kind == described.main() && kind != kUnknownTask;
+  });
+}
+
+}  // namespace clawgate
