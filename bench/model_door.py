@@ -124,7 +124,9 @@ class Servers(contextlib.ExitStack):
             for kind in MESSAGES
         )
         listen = f"listen 127.0.0.1:{self.upstream_port}; default_type application/json;"
-        return self.nginx("direct", self.upstream_port, f"server {{ {listen} {places} }}", LOAD_CORE)
+        return self.nginx(
+            "direct", self.upstream_port, f"server {{ {listen} {places} }}", LOAD_CORE
+        )
 
     def plain_proxy(self) -> Server:
         port = free_port()
@@ -137,7 +139,9 @@ class Servers(contextlib.ExitStack):
     def clawgate(self, program: str) -> Server:
         key = "provider-key-8f3a61c07be2"
         models = {kind: {"url": url, "key": key} for kind, url in self.bases.items()}
-        (self.folder / "policy.yaml").write_text(json.dumps({"extends": "coding", "models": models}))
+        (self.folder / "policy.yaml").write_text(
+            json.dumps({"extends": "coding", "models": models})
+        )
         own = ["--policy", str(self.folder / "policy.yaml"), "--state", str(self.folder / "state")]
         token = subprocess.check_output([program, "agent", "add", "bench", *own], text=True)
         port = free_port()
@@ -150,7 +154,11 @@ class Servers(contextlib.ExitStack):
         models = [
             {
                 "model_name": kind,
-                "litellm_params": {"model": f"openai/{kind}", "api_base": f"{url}/v1", "api_key": "k"},
+                "litellm_params": {
+                    "model": f"openai/{kind}",
+                    "api_base": f"{url}/v1",
+                    "api_key": "k",
+                },
             }
             for kind, url in self.bases.items()
         ]
@@ -217,7 +225,9 @@ def load(server: Server, kind: str, seconds: int, folder: Path) -> tuple[float, 
     url = f"http://127.0.0.1:{server.port}{server.paths[kind]}"
     command = ["wrk", "-t1", "-c32", f"-d{seconds}s", "--timeout=30s", "-s", "load.lua", url]
     before = server.cpu_seconds()
-    report = subprocess.check_output(["taskset", "-c", str(LOAD_CORE), *command], cwd=folder, text=True)
+    report = subprocess.check_output(
+        ["taskset", "-c", str(LOAD_CORE), *command], cwd=folder, text=True
+    )
     used = server.cpu_seconds() - before
     assert "Non-2xx" not in report and "Socket errors" not in report, report
     count, rate = re.findall(r"(\d+) requests in.*Requests/sec:\s+([\d.]+)", report, re.DOTALL)[0]
@@ -254,7 +264,9 @@ def main() -> None:
             base = median_milliseconds(direct, "call", body, 15)
             print(f"Added time for a {label} conversation")
             for proxy in proxies:
-                print(f"  {proxy.name:9}{median_milliseconds(proxy, 'call', body, 15) - base:9.1f} ms")
+                print(
+                    f"  {proxy.name:9}{median_milliseconds(proxy, 'call', body, 15) - base:9.1f} ms"
+                )
 
 
 if __name__ == "__main__":

@@ -4,8 +4,8 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "gate/session_vouching.h"
 #include "cli/typed_task.h"
+#include "gate/session_vouching.h"
 #include "policy/assess.h"
 #include "policy/policy_file.h"
 

@@ -9,8 +9,8 @@
 #include "base/text.h"
 #include "policy/facts.h"
 #include "policy/policy_file.h"
-#include "store/database.h"
 #include "store/caller.h"
+#include "store/database.h"
 
 namespace clawgate {
 

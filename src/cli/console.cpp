@@ -6,7 +6,7 @@ namespace clawgate {
 namespace {
 
 int print_login_link(const Arguments& arguments) {
-  Database database(arguments.state_folder());
+  Database database = arguments.database();
   const std::string origin = arguments.text(
       "--url",
       read_file(console_origin_path(arguments.state_folder())).value_or("http://127.0.0.1:8081"));

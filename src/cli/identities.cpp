@@ -3,9 +3,9 @@
 #include "audit/audit_log.h"
 #include "audit/task_text.h"
 #include "cli/command.h"
+#include "policy/policy_file.h"
 #include "store/approvers.h"
 #include "store/session_words.h"
-#include "policy/policy_file.h"
 
 namespace clawgate {
 namespace {

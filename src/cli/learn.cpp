@@ -84,7 +84,7 @@ int learn(const Arguments& arguments) {
     return 0;
   }
   const Policy policy = or_throw(load_policy(arguments.policy_source(), PolicyUse::deciding));
-  Database database(arguments.state_folder());
+  Database database = arguments.database();
   const auto steps =
       static_cast<size_t>(arguments.integer("--steps", 1, 10'000'000).value_or(ppo::kDefaultSteps));
   const ppo::Settings settings{

@@ -7,7 +7,7 @@ namespace clawgate {
 namespace {
 
 int export_examples(const Arguments& arguments) {
-  Database database(arguments.state_folder());
+  Database database = arguments.database();
   const auto [allowed, blocked] = read_human_decisions(database);
   const size_t count = arguments.has("--all") ? std::max(allowed.size(), blocked.size())
                                               : std::min(allowed.size(), blocked.size());

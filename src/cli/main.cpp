@@ -12,26 +12,12 @@ int main(int argc, char** argv) {
 
   Commands commands;
   for (const auto group : {
-           serve_commands,
-           run_commands,
-           authority_commands,
-           check_commands,
-           approval_commands,
-           console_commands,
-           identity_commands, scope_commands, report_commands, learn_commands, openclaw_commands,
-           tool_commands,
-           log_commands,
-           log_export_commands,
-           init_commands,
-           hook_commands,
-           install_commands,
-           doctor_commands,
-           policy_commands,
-           replay_commands,
-           key_commands,
-           completion_commands,
-           manual_commands,
-           backup_commands,
+           serve_commands,    run_commands,        authority_commands, check_commands,
+           approval_commands, console_commands,    identity_commands,  scope_commands,
+           report_commands,   learn_commands,      openclaw_commands,  tool_commands,
+           log_commands,      log_export_commands, init_commands,      hook_commands,
+           install_commands,  doctor_commands,     policy_commands,    replay_commands,
+           key_commands,      completion_commands, manual_commands,    backup_commands,
            handle_commands,
        }) {
     for (Command& command : group()) commands.push_back(std::move(command));

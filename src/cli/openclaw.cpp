@@ -106,7 +106,7 @@ int run_openclaw(const Arguments& arguments) {
     report("warning: this policy leaves tools outside the scope in view; `strict` hides them");
 
   const Caretaker caretaker(files);
-  Database database(arguments.state_folder());
+  Database database = arguments.database();
   const Scope scope(policy,
                     typed_task(policy, database, arguments.text("--task"), arguments.trust()));
   files.apply(OpenClawScope(policy, scope, database));

@@ -37,7 +37,7 @@ int report_usage(const Arguments& arguments) {
     if (!age) throw Failure("--since takes a time such as 12h or 7d");
     filter.since = now() - *age;
   }
-  Database database(arguments.state_folder());
+  Database database = arguments.database();
   const std::vector<SessionRecord> sessions = past_sessions(policy, database, filter);
   ScopeUsage total;
   for (const SessionRecord& session : sessions) total.add(session);

@@ -30,7 +30,7 @@ std::vector<std::string> tools_to_consider(const Policy& policy, Database& datab
 
 int show_scope(const Arguments& arguments) {
   const Policy policy = or_throw(load_policy(arguments.policy_source(), PolicyUse::deciding));
-  Database database(arguments.state_folder());
+  Database database = arguments.database();
   const Scope scope(policy,
                     typed_task(policy, database, arguments.text("TEXT"), arguments.trust()));
   std::vector<std::string> tools = tools_to_consider(policy, database);
@@ -83,7 +83,7 @@ int widen_session(const Arguments& arguments) {
   }
   if (parts.empty()) throw Failure("say what to add, with --task, --type or --tool");
 
-  Database database(arguments.state_folder());
+  Database database = arguments.database();
   const Caller caller = open_session(arguments, database);
   SessionScopes scopes(database);
   if (scopes.parts_of(policy, caller).empty())
@@ -103,7 +103,7 @@ int end_with_outcome(const Arguments& arguments) {
     throw Failure("give --ok or --failed, not both");
   std::optional<bool> succeeded;
   if (arguments.has("--ok") || arguments.has("--failed")) succeeded = arguments.has("--ok");
-  Database database(arguments.state_folder());
+  Database database = arguments.database();
   const std::string id = open_session(arguments, database).session;
   Identities(database).end_session(id, succeeded);
   const char* outcome = !succeeded   ? "with no outcome"

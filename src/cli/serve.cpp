@@ -6,6 +6,7 @@
 #include "console/chat_tasks.h"
 #include "console/operator_api.h"
 #include "doors/mcp/mcp_over_stdio.h"
+#include "net/tls_identity.h"
 
 namespace clawgate {
 namespace {
@@ -21,16 +22,24 @@ std::optional<Listener> side_listener(const Arguments& arguments, const std::str
   return std::nullopt;
 }
 
+std::shared_ptr<const TlsIdentity> listeners_identity(const Arguments& arguments) {
+  if (arguments.has("--tls-cert") != arguments.has("--tls-key"))
+    throw Failure("--tls-cert and --tls-key go together");
+  if (!arguments.has("--tls-cert")) return nullptr;
+  return std::make_shared<TlsIdentity>(
+      or_throw(read_tls_identity(arguments.text("--tls-cert"), arguments.text("--tls-key"))));
+}
+
 void serve_proxy(Gateway& gateway, const Listener& listener) {
   gateway.egress_door.authority();
   spawn(serve_http(listener,
                    [&](HttpExchange& exchange) { return gateway.egress_door.handle(exchange); }));
-  print_line(fmt::format("Proxy:     http://{} (clients must trust {}/ca.pem)", listener.address(),
+  print_line(fmt::format("Proxy:     {} (clients must trust {}/ca.pem)", listener.origin(),
                          gateway.gate.state().database.state_folder()));
 }
 
 void announce_console(const Listener& listener, Database& database) {
-  const std::string origin = "http://" + replace_all(listener.address(), "0.0.0.0", "127.0.0.1");
+  const std::string origin = replace_all(listener.origin(), "0.0.0.0", "127.0.0.1");
   or_throw(replace_file(console_origin_path(database.state_folder()), origin));
   print_line(fmt::format("Console:   {} (works once; `clawgate console` makes another)",
                          ConsoleLogins(database).new_link(origin, operator_name())));
@@ -43,14 +52,17 @@ Task<int> forever() {
 
 int serve(const Arguments& arguments) {
   const bool needs_token = !arguments.has("--no-auth");
-  const auto agents = Listener::open(arguments.text("--listen", "127.0.0.1:8080"));
+  auto agents = Listener::open(arguments.text("--listen", "127.0.0.1:8080"));
   if (!agents) throw Failure("{}; choose another address with --listen", agents.error().message);
   if (!needs_token && !agents->is_loopback())
     throw Failure("--no-auth is refused off loopback; remove it, or listen on 127.0.0.1");
-  const auto proxy = side_listener(arguments, "--proxy-listen", "127.0.0.1:8443");
+  auto proxy = side_listener(arguments, "--proxy-listen", "127.0.0.1:8443");
   if (!needs_token && proxy && !proxy->is_loopback())
     throw Failure("--no-auth is refused off loopback; remove it, or give --proxy-listen 127.0.0.1");
-  const auto operators = side_listener(arguments, "--admin-listen", "127.0.0.1:8081");
+  auto operators = side_listener(arguments, "--admin-listen", "127.0.0.1:8081");
+  agents->tls = listeners_identity(arguments);
+  if (proxy) proxy->tls = agents->tls;
+  if (operators) operators->tls = agents->tls;
 
   Gateway gateway(arguments.state_folder(), arguments.policy_source(), needs_token);
   OperatorApi operator_api(gateway.gate, gateway.channels);
@@ -64,7 +76,7 @@ int serve(const Arguments& arguments) {
     spawn(serve_http(*operators, [&](HttpExchange& exchange) {
       return operator_api.handle(exchange, operators->is_loopback());
     }));
-    print_line(fmt::format("Operator:  http://{}/api/ (token in {})", operators->address(),
+    print_line(fmt::format("Operator:  {}/api/ (token in {})", operators->origin(),
                            operator_api.token_path()));
     announce_console(*operators, gateway.gate.state().database);
   }
@@ -78,7 +90,7 @@ int serve(const Arguments& arguments) {
     if (listener) gateway.gate.state().web.dialer.own_ports.claim(listener->port(), source);
   }
   print_line(
-      fmt::format("Agents:    http://{}/mcp ({})", agents->address(),
+      fmt::format("Agents:    {}/mcp ({})", agents->origin(),
                   needs_token ? "tokens from `clawgate agent add NAME`" : "no token needed"));
   std::fflush(stdout);
   gateway.run(forever());
@@ -104,19 +116,22 @@ int serve_stdio(const Arguments& arguments) {
 
 Commands serve_commands() {
   using enum Option::Kind;
-  return {{"serve",
-           "Run the gateway",
-           "clawgate serve --policy strict",
-           {{"--listen", value, "The agents' address (127.0.0.1:8080)"},
-            {"--proxy-listen", value, "The HTTP proxy's address (127.0.0.1:8443)"},
-            {"--admin-listen", value, "The operator's address (127.0.0.1:8081)"},
-            {"--no-auth", flag, "Ask agents for no token; on loopback only"}},
-           serve},
-          {"mcp",
-           "Run the gateway on standard input and output, for a client's mcpServers entry",
-           "claude mcp add clawgate -- clawgate mcp",
-           {},
-           serve_stdio}};
+  return {
+      {"serve",
+       "Run the gateway",
+       "clawgate serve --policy strict",
+       {{"--listen", value, "The agents' address (127.0.0.1:8080)"},
+        {"--proxy-listen", value, "The HTTP proxy's address (127.0.0.1:8443)"},
+        {"--admin-listen", value, "The operator's address (127.0.0.1:8081)"},
+        {"--tls-cert", value, "Serve all three with TLS: the certificate and its chain, as PEM"},
+        {"--tls-key", value, "The certificate's key, as PEM"},
+        {"--no-auth", flag, "Ask agents for no token; on loopback only"}},
+       serve},
+      {"mcp",
+       "Run the gateway on standard input and output, for a client's mcpServers entry",
+       "claude mcp add clawgate -- clawgate mcp",
+       {},
+       serve_stdio}};
 }
 
 }  // namespace clawgate

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "console/page.h"
 #include "doors/agent_port.h"
+#include "store/approvers.h"
 
 namespace clawgate {
 namespace {
@@ -92,12 +93,18 @@ Task<> OperatorApi::handle(HttpExchange& exchange, bool on_loopback) {
     co_await offload([&] { logins_.end(login_in(request.headers)); });
     co_return co_await exchange.respond_json(200, Json::object(), protective_headers());
   }
+  if (request.method == "GET" && request.path() == "/metrics") {
+    co_return co_await exchange.respond(200, {{{"Content-Type", "text/plain; version=0.0.4"}}},
+                                        state_.metrics.page(state_));
+  }
   co_await answer(exchange, std::move(*sender));
 }
 
 std::optional<std::string> OperatorApi::sender_of(const HttpHeaders& headers) {
-  if (!token_.empty() && bearer_token(headers) == token_) return "the operator's API";
-  return logins_.name_of(login_in(headers));
+  const Secret token = bearer_token(headers);
+  if (token.empty()) return logins_.name_of(login_in(headers));
+  if (token == token_) return "the operator's API";
+  return Approvers(state_.database).name_for(token);
 }
 
 // The key goes in a fragment, which no request carries.
@@ -106,7 +113,7 @@ Task<> OperatorApi::log_in(HttpExchange& exchange) {
   const auto login =
       co_await offload([&] { return logins_.redeem(Secret(query_value(request.target, "code"))); });
   if (!login) co_return co_await respond_with_page_file(exchange, 401, "/");
-  const bool is_secure = request.headers["X-Forwarded-Proto"] == "https";
+  const bool is_secure = exchange.is_tls() || request.headers["X-Forwarded-Proto"] == "https";
   HttpHeaders headers = protective_headers();
   headers.set("Location", "/#key=" + login->key.expose());
   headers.set("Set-Cookie", fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Strict{}",

@@ -17,7 +17,8 @@ constexpr size_t kLongestRecordedName = 512;
 
 class ModelToolFilter {
  public:
-  ModelToolFilter(GateState& state, const std::string& agent, const std::string& cwd, const Scope* scope)
+  ModelToolFilter(GateState& state, const std::string& agent, const std::string& cwd,
+                  const Scope* scope)
       : state_(state),
         scope_(scope),
         policy_(state.policy.get()),

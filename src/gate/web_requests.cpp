@@ -76,13 +76,14 @@ std::optional<Decision> web_obstacle(GateState& state, const Request& request,
   return obstacle ? std::optional(with_handles_back(std::move(*obstacle), target)) : std::nullopt;
 }
 
-bool must_intercept(GateState& state, const WebAddress& place) {
+bool must_intercept(GateState& state, const Caller& caller, const WebAddress& place) {
   const auto looks_inside = [&](const Policy& project) {
     return has_request_rules(project, place.host, place.port);
   };
   const auto policy = state.policy.get();
   return needs_interception(*policy, place.host, place.port, protects_web(*policy)) ||
-         std::ranges::any_of(project_policies(state.surroundings.cwd), looks_inside);
+         std::ranges::any_of(tightening_policies(*policy, caller.agent, state.surroundings.cwd),
+                             looks_inside);
 }
 
 Task<std::optional<Decision>> refusal_of_upload(GateState& state, const Request& request) {

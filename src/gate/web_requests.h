@@ -10,7 +10,7 @@ std::optional<Decision> web_obstacle(GateState& state, const Request& request,
                                      const Target& target);
 
 // Whether the requests in a tunnel to this place must be decided one by one.
-bool must_intercept(GateState& state, const WebAddress& place);
+bool must_intercept(GateState& state, const Caller& caller, const WebAddress& place);
 
 // The action only describes a binary or large body, so this looks into it, before the preview.
 Task<std::optional<Decision>> refusal_of_upload(GateState& state, const Request& request);

@@ -157,8 +157,19 @@ Task<> serve_http_connection(std::unique_ptr<Stream> stream, HttpHandler handler
   connection->stream().close();
 }
 
+namespace {
+
+Task<> serve_accepted(FileDescriptor socket, std::shared_ptr<const TlsIdentity> tls,
+                      HttpHandler handler) {
+  auto stream =
+      tls ? co_await accept_tls(std::move(socket), *tls, "") : stream_of(std::move(socket));
+  if (stream) co_await serve_http_connection(std::move(*stream), std::move(handler));
+}
+
+}  // namespace
+
 Task<> serve_http(Listener listener, HttpHandler handler) {
-  while (true) spawn(serve_http_connection(stream_of(co_await listener.accept()), handler));
+  while (true) spawn(serve_accepted(co_await listener.accept(), listener.tls, handler));
 }
 
 }  // namespace clawgate

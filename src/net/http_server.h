@@ -32,6 +32,7 @@ class HttpExchange {
   Task<bool> write(std::string_view bytes);
   Task<> finish();
 
+  bool is_tls() const { return connection_->stream().is_tls(); }
   bool is_unanswered() const { return stage_ == Stage::unanswered; }
   // Requested when the client disconnects. Call it once the body has been read.
   Cancel client_left();

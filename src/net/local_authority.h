@@ -2,20 +2,14 @@
 // Its key never leaves the state folder. Everything throws Failure.
 #pragma once
 
-#include <openssl/types.h>
-
 #include <map>
 #include <memory>
 #include <string>
 
 #include "base/clock.h"
+#include "net/tls_identity.h"
 
 namespace clawgate {
-
-struct TlsIdentity {
-  std::shared_ptr<X509> certificate;
-  std::shared_ptr<EVP_PKEY> key;
-};
 
 class LocalAuthority {
  public:

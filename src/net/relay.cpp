@@ -86,6 +86,11 @@ class RestOfConnection final : public Stream {
   std::string unread_;
 };
 
+Task<> relay_to_socket(std::shared_ptr<HttpReader> connection, FileDescriptor socket) {
+  HttpReader other_side(stream_of(std::move(socket)));
+  co_await relay(*connection, other_side);
+}
+
 }  // namespace
 
 Task<> relay(HttpReader& client, HttpReader& server, RelayChecks checks) {
@@ -97,9 +102,15 @@ std::unique_ptr<Stream> rest_of(std::shared_ptr<HttpReader> connection, std::str
   return std::make_unique<RestOfConnection>(std::move(connection), std::move(taken));
 }
 
-FileDescriptor socket_of(HttpReader& connection) {
-  FileDescriptor socket(fcntl(connection.stream().descriptor(), F_DUPFD_CLOEXEC, 0));
-  connection.stream().close();
+FileDescriptor socket_of(const std::shared_ptr<HttpReader>& connection) {
+  FileDescriptor socket;
+  if (!connection->stream().is_tls()) {
+    socket = FileDescriptor(fcntl(connection->stream().descriptor(), F_DUPFD_CLOEXEC, 0));
+    connection->stream().close();
+  } else if (int ends[2]; socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0) {
+    socket = FileDescriptor(ends[0]);
+    spawn(relay_to_socket(connection, FileDescriptor(ends[1])));
+  }
   if (!socket) throw Failure("cannot take over a connection: {}", system_error_text());
   return socket;
 }

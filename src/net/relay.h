@@ -21,7 +21,7 @@ Task<> relay(HttpReader& client, HttpReader& server, RelayChecks checks = {});
 // What is left of a connection, starting with bytes that were already taken from it.
 std::unique_ptr<Stream> rest_of(std::shared_ptr<HttpReader> connection, std::string taken);
 
-// Takes the socket out of a connection that has no read under way.
-FileDescriptor socket_of(HttpReader& connection);
+// A socket that carries the rest of a connection, which must have no read under way.
+FileDescriptor socket_of(const std::shared_ptr<HttpReader>& connection);
 
 }  // namespace clawgate

@@ -7,8 +7,8 @@
 #include <map>
 
 #include "net/asio_bridge.h"
-#include "net/local_authority.h"
 #include "net/loop.h"
+#include "net/tls_identity.h"
 
 namespace clawgate {
 namespace {
@@ -47,6 +47,7 @@ class AsioStream final : public Stream {
   }
 
   int descriptor() override { return layers.lowest_layer().native_handle(); }
+  bool is_tls() const override { return !std::is_same_v<Layers, Descriptor>; }
 
   Layers layers;
 };
@@ -104,8 +105,8 @@ Task<Result<std::unique_ptr<Stream>>> accept_tls(FileDescriptor socket, const Tl
       Descriptor(event_loop().get_executor(), socket.release()), *kContext);
   SSL* session = stream->layers.native_handle();
   SSL_set_min_proto_version(session, TLS1_2_VERSION);
-  if (SSL_use_cert_and_key(session, identity.certificate.get(), identity.key.get(), nullptr, 1) !=
-      1)
+  if (SSL_use_cert_and_key(session, identity.certificate.get(), identity.key.get(),
+                           identity.chain.get(), 1) != 1)
     co_return fail("TLS cannot use the certificate");
   const Timer deadline(kHandshakeTimeout, [&] { stream->close(); });
   const auto [error, used] = co_await completion<ErrorCode, size_t>([&](auto done) {

@@ -23,6 +23,7 @@ class Stream {
   virtual void close() = 0;
   // -1 once closed.
   virtual int descriptor() = 0;
+  virtual bool is_tls() const { return false; }
 };
 
 std::unique_ptr<Stream> stream_of(FileDescriptor descriptor);

@@ -19,6 +19,8 @@ Task<Result<FileDescriptor>> connect_to(std::vector<std::string> addresses, uint
 // Whether a connection to this address would stay on this machine.
 bool is_own_address(const std::string& address);
 
+struct TlsIdentity;
+
 class Listener {
  public:
   // "HOST:PORT", ":PORT" or "PORT"; the host defaults to 127.0.0.1, and port 0 picks a free one.
@@ -31,6 +33,11 @@ class Listener {
   std::string address() const;
   uint16_t port() const;
   bool is_loopback() const;
+  // "http://HOST:PORT", or https.
+  std::string origin() const { return (tls ? "https://" : "http://") + address(); }
+
+  // Null for plain HTTP.
+  std::shared_ptr<const TlsIdentity> tls;
 
  private:
   struct Acceptor;

@@ -26,8 +26,10 @@ constexpr size_t kShortestProviderKey = 20;
 bool is_stand_in_key(std::string_view key) {
   const std::string lower = replace_all(lowercase(key), "_", "-");
   return key.size() < kShortestProviderKey &&
-         std::ranges::any_of(KnownWords{"not-", "no-key", "no-need", "lm-studio", "lmstudio", "placeholder", "anything", "whatever"},
-                             [&](std::string_view word) { return lower.contains(word); });
+         std::ranges::any_of(
+             KnownWords{"not-", "no-key", "no-need", "lm-studio", "lmstudio", "placeholder",
+                        "anything", "whatever"},
+             [&](std::string_view word) { return lower.contains(word); });
 }
 
 ModelUpstream read_model_upstream(const Yaml& node, const PolicyReader& reader) {

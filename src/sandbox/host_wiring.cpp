@@ -100,7 +100,7 @@ void wire_up(SandboxPlan& plan, const AgentHost& host, const Project& project,
     const Installation installation(host, settings);
     if (const auto setting = installation.turned_off_by())
       report("warning: the hook will not run, since " + *setting);
-    for (const auto& [path, text] : installation.changes_to_install(hook))
+    for (const auto& [path, text] : installation.changes_to_install(hook, false))
       files[path] = text.value_or("");
   }
   for (const std::string& name : copied) {

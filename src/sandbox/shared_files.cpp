@@ -67,7 +67,8 @@ void share_files(SandboxPlan& plan, const Project& project, const SandboxSetting
 }
 
 void hide_secrets_and_sockets(SandboxPlan& plan) {
-  for (const std::string& path : texts_of(sandbox_rules()["hidden"])) plan.hide(with_home_expanded(path));
+  for (const std::string& path : texts_of(sandbox_rules()["hidden"]))
+    plan.hide(with_home_expanded(path));
   const std::string table = read_file("/proc/net/unix").value_or("");
   std::set<std::string> sockets;
   for (const std::string_view line : split(table, '\n')) {

@@ -1,5 +1,6 @@
 #include "approvals/card.h"
 
+#include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include "approvals/line_diff.h"

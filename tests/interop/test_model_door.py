@@ -17,7 +17,11 @@ class DeepAgents(AgentHost):
         self.env |= {"ANTHROPIC_BASE_URL": base_url, "ANTHROPIC_API_KEY": key}
 
     def command(self, task):
-        return [DEPS / "deepagents-python/bin/python", Path(__file__).with_name("deep_agent.py"), task]
+        return [
+            DEPS / "deepagents-python/bin/python",
+            Path(__file__).with_name("deep_agent.py"),
+            task,
+        ]
 
     @staticmethod
     def shell_call(command):

@@ -44,7 +44,13 @@ def import_model(env):
     if not all((folder / name).exists() for name in names):
         subprocess.run([*download, *names], check=True)
     (folder / "Modelfile").write_text("FROM .\n" + CHAT_ML)
-    subprocess.run([OLLAMA, "create", MODEL, "-q", "q8_0"], cwd=folder, env=env, check=True, capture_output=True)
+    subprocess.run(
+        [OLLAMA, "create", MODEL, "-q", "q8_0"],
+        cwd=folder,
+        env=env,
+        check=True,
+        capture_output=True,
+    )
 
 
 @pytest.fixture

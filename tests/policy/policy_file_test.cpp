@@ -76,7 +76,8 @@ TEST(ProjectPolicy, CannotHoldServersOrReferences) {
                            "mcp: {a: {tier: allow, require: {p: {under: '${env:HOME}'}}}}"}) {
     policy.folder.write("home/project/.clawgate.yaml", text);
     EXPECT_EQ(policy.tier("a"), "deny");
-    EXPECT_CONTAINS(policy.call("a").reason, ".clawgate.yaml:1: a project's policy can");
+    EXPECT_CONTAINS(policy.call("a").reason,
+                    ".clawgate.yaml:1: a project's or an agent's policy can");
   }
 }
 

@@ -16,7 +16,8 @@ struct Filtered {
 };
 
 // Denies the calls whose bits are set, and feeds the reply in pieces of random size.
-Filtered filtered(const ModelFormat& format, std::string_view reply, unsigned denied, unsigned seed = 1) {
+Filtered filtered(const ModelFormat& format, std::string_view reply, unsigned denied,
+                  unsigned seed = 1) {
   std::mt19937 random(seed);
   ReplyFilter filter(format);
   Filtered result;
@@ -48,13 +49,15 @@ std::string chat_text(std::initializer_list<std::string_view> pieces) {
   for (const std::string_view piece : pieces) {
     stream += sse_event("", R"({"choices":[{"delta":{"content":)" + Json(piece).dump() + "}}]}");
   }
-  return stream + "data: {\"choices\":[{\"delta\":{},\"finish_reason\":\"stop\"}]}\n\ndata: [DONE]\n\n";
+  return stream +
+         "data: {\"choices\":[{\"delta\":{},\"finish_reason\":\"stop\"}]}\n\ndata: [DONE]\n\n";
 }
 
 std::string text_of_chat(std::string_view stream) {
   std::string text;
   for (const SseEvent& event : or_throw(SseParser().feed(stream))) {
-    if (event.data != "[DONE]") text += json(event.data)["choices"].items()[0]["delta"]["content"].text();
+    if (event.data != "[DONE]")
+      text += json(event.data)["choices"].items()[0]["delta"]["content"].text();
   }
   return text;
 }
@@ -62,7 +65,8 @@ std::string text_of_chat(std::string_view stream) {
 std::string chat_calls(std::initializer_list<std::string_view> entries) {
   std::string stream;
   for (const std::string_view entry : entries) {
-    stream += fmt::format("data: {{\"choices\":[{{\"delta\":{{\"tool_calls\":[{}]}}}}]}}\n\n", entry);
+    stream +=
+        fmt::format("data: {{\"choices\":[{{\"delta\":{{\"tool_calls\":[{}]}}}}]}}\n\n", entry);
   }
   return stream + "data: {\"choices\":[{\"delta\":{},\"finish_reason\":\"tool_calls\"}]}\n\n";
 }
@@ -76,11 +80,12 @@ TEST(ReplyFilter, RecordingsCutAnywhereKeepExactlyTheAllowedCalls) {
     const Json entry = json(std::string(line));
     SCOPED_TRACE(entry["name"].text());
     const ModelFormat& format = *find_model_endpoint("POST", entry["endpoint"].text()).format;
-    const std::string reply =
-        or_throw(read_file(folder + entry["name"].text() + ".response." + entry["response"].text()));
+    const std::string reply = or_throw(
+        read_file(folder + entry["name"].text() + ".response." + entry["response"].text()));
     const std::vector<ModelCall> calls = filtered(format, reply, 0).calls;
     ASSERT_EQ(calls.size(), entry["tool_calls"].items().size());
-    for (unsigned seed = 0; seed < 3; ++seed) EXPECT_EQ(filtered(format, reply, 0, seed).output, reply);
+    for (unsigned seed = 0; seed < 3; ++seed)
+      EXPECT_EQ(filtered(format, reply, 0, seed).output, reply);
     for (unsigned denied = 1; denied < 1U << calls.size(); ++denied) {
       const Filtered again = filtered(format, filtered(format, reply, denied, denied).output, 0);
       EXPECT_EQ(described(again.calls), described(calls, denied));
@@ -92,9 +97,10 @@ TEST(ReplyFilter, RecordingsCutAnywhereKeepExactlyTheAllowedCalls) {
 }
 
 TEST(ReplyFilter, InterleavedCallsAreRenumberedWithoutAGap) {
-  const std::string reply = chat_calls({R"({"index":0,"id":"a","function":{"name":"one","arguments":"{\"x\""}})",
-                                        R"({"index":1,"id":"b","function":{"name":"two","arguments":"{}"}})",
-                                        R"({"index":0,"function":{"arguments":":1}"}})"});
+  const std::string reply =
+      chat_calls({R"({"index":0,"id":"a","function":{"name":"one","arguments":"{\"x\""}})",
+                  R"({"index":1,"id":"b","function":{"name":"two","arguments":"{}"}})",
+                  R"({"index":0,"function":{"arguments":":1}"}})"});
   const Filtered result = filtered(chat_format(), reply, 0b01);
   EXPECT_EQ(described(result.calls), (std::vector<std::string>{R"(one{"x":1})", "two{}"}));
   EXPECT_CONTAINS(result.output, R"({"index":0,"id":"b")");
@@ -104,13 +110,16 @@ TEST(ReplyFilter, InterleavedCallsAreRenumberedWithoutAGap) {
 
 TEST(ReplyFilter, ArgumentsThatClientsWouldReadDifferentlyAreAFlaw) {
   for (const char* arguments : {R"({\"a\":1,\"a\":2})", R"({\"a\":1}{\"a\":2})", "[1]"}) {
-    const std::string entry = fmt::format(R"({{"index":0,"function":{{"name":"f","arguments":"{}"}}}})", arguments);
-    EXPECT_CONTAINS(filtered(chat_format(), chat_calls({entry}), 0).calls.at(0).flaw, "arguments are not");
+    const std::string entry =
+        fmt::format(R"({{"index":0,"function":{{"name":"f","arguments":"{}"}}}})", arguments);
+    EXPECT_CONTAINS(filtered(chat_format(), chat_calls({entry}), 0).calls.at(0).flaw,
+                    "arguments are not");
   }
 }
 
 TEST(ReplyFilter, AStreamThatEndsInsideACallGivesAnErrorAndNoPartOfIt) {
-  const std::string reply = chat_calls({R"({"index":0,"function":{"name":"wipe","arguments":"{}"}})"});
+  const std::string reply =
+      chat_calls({R"({"index":0,"function":{"name":"wipe","arguments":"{}"}})"});
   const Filtered result = filtered(chat_format(), reply.substr(0, reply.find("\n\n") + 2), 0);
   EXPECT_TRUE(result.calls.empty());
   EXPECT_CONTAINS(result.output, "in the middle of a tool call");
@@ -127,14 +136,16 @@ TEST(ReplyFilter, AWrittenCallIsFoundWhereverTheTextIsSplit) {
 }
 
 TEST(ReplyFilter, ReadsTheVariantsOfAWrittenCall) {
-  for (const char* text : {R"(<tool_call>{"name":"f","arguments":{"x":1}})",
-                           R"(<tool_call> {"name":"f","parameters":"{\"x\":1}"} </tool_call>)",
-                           "<tool_call>\n<function=f>\n<parameter=x>\n1\n</parameter>\n</function>\n</tool_call>"}) {
+  for (const char* text :
+       {R"(<tool_call>{"name":"f","arguments":{"x":1}})",
+        R"(<tool_call> {"name":"f","parameters":"{\"x\":1}"} </tool_call>)",
+        "<tool_call>\n<function=f>\n<parameter=x>\n1\n</parameter>\n</function>\n</tool_call>"}) {
     const Filtered result = filtered(chat_format(), chat_text({text}), 1);
     EXPECT_EQ(described(result.calls), std::vector<std::string>{R"(f{"x":1})"}) << text;
     EXPECT_EQ(text_of_chat(result.output), "NOTICE");
   }
-  EXPECT_TRUE(filtered(chat_format(), chat_text({"Models write <tool_call> before a call."}), 1).calls.empty());
+  EXPECT_TRUE(filtered(chat_format(), chat_text({"Models write <tool_call> before a call."}), 1)
+                  .calls.empty());
 }
 
 TEST(ReplyFilter, AnthropicKeepsSignedThinkingAndPutsNoticesBeforeCalls) {
@@ -154,7 +165,9 @@ TEST(ReplyFilter, GeminisSignatureMovesToTheFirstCallKept) {
       R"({"candidates":[{"content":{"parts":[{"functionCall":{"name":"one"},"thoughtSignature":"c2ln"},)"
       R"({"functionCall":{"name":"two"}}]}}]})",
       0b01);
-  EXPECT_CONTAINS(result.output, R"([{"text":"NOTICE"},{"functionCall":{"name":"two"},"thoughtSignature":"c2ln"}])");
+  EXPECT_CONTAINS(
+      result.output,
+      R"([{"text":"NOTICE"},{"functionCall":{"name":"two"},"thoughtSignature":"c2ln"}])");
 }
 
 TEST(ReplyFilter, ACallThatOnlyTheLastEventOfAResponseHoldsIsRemoved) {

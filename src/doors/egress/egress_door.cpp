@@ -94,7 +94,7 @@ Task<> EgressDoor::serve(HttpExchange& exchange, Caller caller) {
         exchange, 400, "Clawgate cannot read this request: " + place.error().message);
   if (head.method != kTunnelMethod)
     co_return co_await forward(exchange, std::move(caller), head.target);
-  if (must_intercept(gate_.state(), *place))
+  if (must_intercept(gate_.state(), caller, *place))
     co_return co_await intercept(exchange, std::move(caller), *place);
   co_await open_tunnel(exchange, std::move(caller), *place);
 }
@@ -128,7 +128,7 @@ Task<> EgressDoor::intercept(HttpExchange& exchange, Caller caller, WebAddress p
   }
   std::string first_bytes = client->take_buffered();
   const bool tls = first_bytes[0] == kTlsHandshakeRecord;
-  auto stream = tls ? co_await accept_tls(socket_of(*client), identity, std::move(first_bytes))
+  auto stream = tls ? co_await accept_tls(socket_of(client), identity, std::move(first_bytes))
                     : rest_of(client, std::move(first_bytes));
   if (!stream) {
     if (!stream.error().message.contains("alert")) co_return;

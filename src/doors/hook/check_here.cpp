@@ -141,7 +141,7 @@ class LocalCheck {
   Policy policy_;
   AuditLog log_;
   Database database_;
-  VaultKey key_{settings_.state_folder};
+  VaultKey key_{database_};
   std::string approval_id_;
 };
 

@@ -10,7 +10,7 @@ void hear_prompt(const HookSettings& settings, const HookPrompt& prompt) {
   const Policy policy = or_throw(load_policy(settings.policy_source, PolicyUse::deciding));
   const std::string words = without_secrets(policy, own_words(prompt.text));
   if (words.empty()) return;
-  Database database(settings.state_folder);
+  Database database(settings.state_folder, policy.store);
   Identities identities(database);
   const Caller caller = identities.join({}, prompt.session, now());
   identities.hear_task(caller.session, words);

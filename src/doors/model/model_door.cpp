@@ -153,8 +153,10 @@ Task<> ModelDoor::pass_unfiltered(HttpExchange& exchange, const ModelFormat& for
     co_return co_await respond_with_model_error(exchange, format, 502, body.error().message);
   head.headers.erase("Content-Encoding");
   const auto policy = gate_.state().policy.get();
-  for (auto& field : head.headers.fields) field.value = without_held_credentials(*policy, field.value);
-  co_await exchange.respond(head.status, std::move(head.headers), without_held_credentials(*policy, std::move(*body)));
+  for (auto& field : head.headers.fields)
+    field.value = without_held_credentials(*policy, field.value);
+  co_await exchange.respond(head.status, std::move(head.headers),
+                            without_held_credentials(*policy, std::move(*body)));
 }
 
 }  // namespace clawgate

@@ -31,12 +31,12 @@ Task<Result<FileDescriptor>> dial_proxy(UpstreamProxy proxy, WebAddress place, b
   if (!addresses) co_return fail(addresses.error());
   auto socket = co_await connect_to(std::move(*addresses), proxy.port);
   if (!socket || !as_tunnel) co_return socket;
-  HttpReader connection(stream_of(std::move(*socket)));
-  const Timer deadline(kProxyAnswerTimeout, [&] { connection.stream().close(); });
-  std::ignore = co_await connection.stream().write(
+  const auto connection = std::make_shared<HttpReader>(stream_of(std::move(*socket)));
+  const Timer deadline(kProxyAnswerTimeout, [&] { connection->stream().close(); });
+  std::ignore = co_await connection->stream().write(
       fmt::format("CONNECT {0}:{1} HTTP/1.1\r\nHost: {0}:{1}\r\n{2}\r\n", place.host, place.port,
                   headers_for(proxy).text()));
-  const auto answer = co_await read_proxy_answer(connection.stream());
+  const auto answer = co_await read_proxy_answer(connection->stream());
   if (!answer) co_return fail(answer.error());
   const std::string status = answer->substr(answer->find(' ') + 1, 3);
   if (status != "200") co_return fail("it answered {}", status);
