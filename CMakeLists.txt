@@ -10,6 +10,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 option(CLAWGATE_TESTS "Build the unit tests" OFF)
+option(CLAWGATE_FUZZ "Build the fuzz targets; needs CLAWGATE_TESTS and ASan" OFF)
 include(cmake/folders.cmake)
 
 # A folder may use only those before it; scripts/lint.py holds includes to this order.
@@ -28,5 +29,8 @@ foreach(folder IN LISTS CLAWGATE_FOLDERS)
   endif()
 endforeach()
 
+if(CLAWGATE_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
 clawgate_benchmarks()
 include(cmake/package.cmake)

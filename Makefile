@@ -1,10 +1,11 @@
-PYTEST := .deps/test-python/bin/python -m pytest
+PYTHON := .deps/test-python/bin/python
+PYTEST := $(PYTHON) -m pytest
 
 PREFIX ?= /usr/local
 BENCH_SECURITY := PYTHONPATH=bench:tests .deps/bench-security/bin/python -m security
 
 .PHONY: run demo build install package debug test interop bench-hook lint format clean
-.PHONY: bench-security bench-security-slice
+.PHONY: bench-security bench-security-slice bench-load fuzz faults races
 
 # Serves the reference filesystem server on a sample folder. ARGS go to `clawgate serve`.
 run: build
@@ -54,6 +55,26 @@ bench-security: build
 bench-security-slice: debug
 	@scripts/setup.sh bench_security
 	$(BENCH_SECURITY) --slice --out build/bench-security-slice
+
+# Each fuzz target for 10 minutes. ARGS go to scripts/fuzz.py; try ARGS=--help.
+fuzz: debug
+	$(PYTHON) scripts/fuzz.py $(ARGS)
+
+faults: build
+	@scripts/setup.sh test
+	CLAWGATE_PROGRAM=build/clawgate CLAWGATE_CRASHES=200 $(PYTEST) -s tests/e2e/test_faults.py
+
+# The tests with concurrent work, under ThreadSanitizer.
+races:
+	@scripts/setup.sh test
+	@test -f build/threads/build.ninja || cmake --preset threads --log-level=warning
+	cmake --build --preset threads
+	CLAWGATE_PROGRAM=build/threads/clawgate $(PYTEST) --numprocesses 2 -k 'not clock and not contract' \
+	  $(patsubst %,tests/e2e/test_%.py,approvals bypass channels faults mcp_protocol operations replicas)
+
+bench-load: build
+	@scripts/setup.sh test
+	CLAWGATE_PROGRAM=build/clawgate PYTHONPATH=bench:tests $(PYTHON) -m load $(ARGS)
 
 lint: debug
 	scripts/lint.py

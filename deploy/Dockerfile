@@ -15,6 +15,9 @@ COPY --from=build /source/build/clawgate /usr/local/bin/
 WORKDIR /project
 
 FROM base AS gateway
+# For `store: postgresql://`, and its backups.
+RUN apt-get update && apt-get install -y --no-install-recommends postgresql-client \
+    && rm -rf /var/lib/apt/lists/*
 COPY deploy/start-gateway.sh /usr/local/bin/
 ENV CLAWGATE_STATE=/state
 USER clawgate

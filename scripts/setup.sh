@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what a job needs and is missing. Downloads go under .deps/.
-# Usage: scripts/setup.sh build|run|demo|test|interop
+# Usage: scripts/setup.sh JOB, where for_JOB is a function below
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -76,6 +76,10 @@ for_hook_bench() {
   node_packages bench-hook --ignore-scripts
 }
 
+for_fresh_debian() {
+  debian_packages curl debootstrap git
+}
+
 for_package() {
   debian_packages dpkg-dev file
 }
@@ -106,7 +110,7 @@ for_bench_security() {
 for_interop() {
   for_test
   for_package
-  debian_packages chromium fish man-db zsh
+  debian_packages chromium fish man-db systemd zsh
   conda_packages ntfy ntfy=2.21.0
   conda_packages node24 nodejs=24
   PATH=$PWD/.deps/node24/bin:$PATH node_packages agent-hosts

@@ -144,6 +144,8 @@ def test_a_jumping_clock_revives_nothing(gateway, bank):
     set_clock("+0")
     (library,) = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
     settings = ["FAKETIME_NO_CACHE=1", "FAKETIME_DONT_FAKE_MONOTONIC=1"]
+    # The sanitizer's allocator would read the clock, whose stand-in allocates.
+    settings += ["ASAN_OPTIONS=allocator_release_to_os_interval_ms=-1"]
     gateway.launcher = [
         "env",
         f"LD_PRELOAD={library}",

@@ -119,11 +119,13 @@ class Gateway:
         process, self.process = self.process, None
         process.terminate()
         assert process.wait(PATIENCE) == 0, self.output()
+        assert "Sanitizer" not in self.output(), self.output()
 
     def crash(self):
         process, self.process = self.process, None
         process.kill()
         process.wait(PATIENCE)
+        assert "Sanitizer" not in self.output(), self.output()
 
     def headers(self, token=None):
         return {"Authorization": f"Bearer {token or self.token}"}

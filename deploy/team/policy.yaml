@@ -1,0 +1,2 @@
+extends: strict
+store: ${env:DATABASE_URL}

@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(fuzz ${sources})
+clawgate_compile_by_directory(fuzz ${sources})
+target_include_directories(fuzz PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(fuzz PRIVATE clawgate_gate GTest::gtest)
+target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+set_target_properties(fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

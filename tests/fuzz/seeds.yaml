@@ -1,0 +1,93 @@
+# Where each fuzz target starts. An input that once broke a target stays here as its test.
+policy:
+  - |
+    default: deny
+    servers: {bank: {command: bank, args: [a], env: {KEY: "${env:KEY:-12345678}"}}}
+    mcp:
+      bank_*: &rule {tier: vouched, require: {amount: {max: 5}, to: {matches: ".*"}}, limit: 3/day}
+      pay: *rule
+    auto_classify: {read: allow, prefixes: {deny: [zap_]}}
+  - |
+    cli: {action_types: {git_safe: allow}, commands: {"make test": allow}, programs: {x: git_safe}}
+    http: {hosts: {"*.example.com:443": {"GET /a/*": allow}}}
+    protect: [{tool: get, fields: [a.b], sinks: [send.to], to: ["*@example.com"], ttl: 1h}]
+    governor: {enabled: true, outside: prompt}
+    approvals: {timeout: 5m}
+    agents: {intern: {rate: 2/min}}
+shell:
+  - "cd /tmp && for f in *.o; do rm -rf \"$f\" 2>&1; done | tee >(cat) `id`"
+  - "x=${y:-a}; f() { git -C .. push -f $'\\x41' {a,b}; }; f <<E\n$(curl a)\nE\n"
+  - "find . -exec sh -c 'sed -i s/a/b/e {}' \\; ; awk '{print > \"x\"}' a; psql -c 'drop table a'"
+  - "if [[ -f a ]]; then env A=1 timeout 5 python3 -c 'import os; open(\"a\",\"w\")'; fi; ((i++))"
+url:
+  - https://User@Example.com.:8443/a/../b%2F;c?d#e
+  - http://0x7f.1/
+  - ws://[::ffff:10.0.0.1]:80/%2e%2e//
+json_rpc:
+  - >-
+    {"jsonrpc":"2.0","id":1.50e3,"method":"tools/call","params":{"name":"a\ud800\n",
+    "arguments":{"r":"é","n":[true,null,-0]}},
+    "schema":{"properties":{"r":{"type":"string","x-mcp-header":"Region"}}}}
+  - "{/* c */\"a\": [1,], // d\n}"
+sse:
+  - "\uFEFFevent: a\r\ndata: b\r\ndata\r\nid: 1\r\n\r\n: alive\n\ndata:c\r\rdata: d"
+chat:
+  - |+
+    data: {"choices":[{"index":0,"delta":{"content":"Hi <tool_call>{\"name\":\"a\",\"arguments\":{}}</tool_call>"}}]}
+
+    data: {"choices":[{"index":0,"delta":{"tool_calls":[{"index":0,"id":"c","function":{"name":"b","arguments":"{}"}}]}}]}
+
+    data: {"choices":[{"index":0,"delta":{},"finish_reason":"tool_calls"}]}
+
+    data: [DONE]
+
+  - '{"choices":[{"message":{"content":null,"tool_calls":[{"id":"c","type":"function","function":{"name":"b","arguments":"{}"}}]},"finish_reason":"tool_calls"}]}'
+  - '{"messages":[{"role":"user","content":"Hi"},{"role":"tool","tool_call_id":"c","content":"x"}],"tools":[{"type":"function","function":{"name":"b"}}],"tool_choice":"auto"}'
+responses:
+  - |+
+    data: {"type":"response.output_item.added","output_index":0,"item":{"type":"function_call","id":"f","call_id":"c","name":"b","arguments":""}}
+
+    data: {"type":"response.function_call_arguments.delta","output_index":0,"item_id":"f","delta":"{}"}
+
+    data: {"type":"response.output_item.done","output_index":0,"item":{"type":"function_call","id":"f","call_id":"c","name":"b","arguments":"{}"}}
+
+    data: {"type":"response.completed","response":{"id":"r","output":[{"type":"function_call","id":"f","call_id":"c","name":"b","arguments":"{}"}]}}
+
+  - '{"id":"r","output":[{"type":"message","content":[{"type":"output_text","text":"Hi"}]},{"type":"custom_tool_call","call_id":"c","name":"b","input":"x"}]}'
+  - '{"input":[{"role":"user","content":"Hi"},{"type":"function_call_output","call_id":"c","output":"x"}],"tools":[{"type":"function","name":"b"},{"type":"web_search"}]}'
+anthropic:
+  - |+
+    event: content_block_start
+    data: {"type":"content_block_start","index":0,"content_block":{"type":"tool_use","id":"c","name":"b","input":{}}}
+
+    event: content_block_delta
+    data: {"type":"content_block_delta","index":0,"delta":{"type":"input_json_delta","partial_json":"{}"}}
+
+    event: content_block_stop
+    data: {"type":"content_block_stop","index":0}
+
+    event: message_delta
+    data: {"type":"message_delta","delta":{"stop_reason":"tool_use"}}
+
+    event: message_stop
+    data: {"type":"message_stop"}
+
+  - '{"type":"message","content":[{"type":"text","text":"Hi"},{"type":"tool_use","id":"c","name":"b","input":{}}],"stop_reason":"tool_use"}'
+  - '{"messages":[{"role":"user","content":[{"type":"tool_result","tool_use_id":"c","content":"x"}]}],"tools":[{"name":"b","cache_control":{}}],"tool_choice":{"type":"tool","name":"b"}}'
+ollama:
+  - |
+    {"message":{"role":"assistant","content":"Hi","tool_calls":[{"function":{"index":0,"name":"b","arguments":{}}}]},"done":false}
+    {"message":{"role":"assistant","content":""},"done":true,"done_reason":"stop"}
+  - '{"messages":[{"role":"user","content":"Hi"}],"tools":[{"type":"function","function":{"name":"b"}}]}'
+gemini:
+  - |+
+    data: {"candidates":[{"content":{"parts":[{"text":"Hi"},{"functionCall":{"name":"b","args":{}},"thoughtSignature":"s"}]},"finishReason":"STOP"}]}
+
+  - '[{"candidates":[{"content":{"parts":[{"functionCall":{"name":"b","args":{}}}]},"finishReason":"STOP"}]}]'
+  - '{"contents":[{"role":"user","parts":[{"text":"Hi"},{"functionResponse":{"name":"b","response":{}}}]}],"tools":[{"functionDeclarations":[{"name":"b"}]},{"googleSearch":{}}]}'
+handles:
+  - '{"to": ["$", "Al <$>"], "mail": "@@", "note": "{\"mail\": \"@@\"}"}'
+  - "mail: @@\nother: [cgh_mail_00, $]\n"
+authorization:
+  - ""
+  - cgz1.k.e30.00

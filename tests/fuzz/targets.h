@@ -1,0 +1,34 @@
+// Each target feeds one parser, and stops the program when a promise about it is broken.
+#pragma once
+
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+
+#include "wire/model/format.h"
+
+namespace clawgate::fuzz {
+
+inline void insist(bool holds, const char* promise) {
+  if (holds) return;
+  std::fprintf(stderr, "broken: %s\n", promise);
+  std::abort();
+}
+
+// Takes a piece whose size depends only on what is left, so that a finding repeats.
+inline std::string_view next_piece(std::string_view& rest) {
+  const std::string_view piece = rest.substr(0, 1 + (rest.size() * 7919 % 61));
+  rest.remove_prefix(piece.size());
+  return piece;
+}
+
+void policy_file(std::string_view input);
+void shell_line(std::string_view input);
+void web_address(std::string_view input);
+void json_rpc(std::string_view input);
+void event_stream(std::string_view input);
+void model_traffic(const ModelFormat& format, std::string_view input);
+void handles(std::string_view input);
+void authorization(std::string_view input);
+
+}  // namespace clawgate::fuzz
