@@ -6,6 +6,8 @@ BENCH_SECURITY := PYTHONPATH=bench:tests .deps/bench-security/bin/python -m secu
 
 .PHONY: run demo build install package debug test interop bench-hook lint format clean
 .PHONY: bench-security bench-security-slice bench-load fuzz faults races
+.PHONY: bench-security bench-security-slice
+.PHONY: bench-shell bench-shell-accuracy
 
 # Serves the reference filesystem server on a sample folder. ARGS go to `clawgate serve`.
 run: build
@@ -45,8 +47,16 @@ interop: build
 	CLAWGATE_PROGRAM=build/clawgate $(PYTEST) tests/interop
 
 bench-hook: build
-	@scripts/setup.sh hook_bench
-	bench/hook.py
+	@scripts/setup.sh bench_hook
+	@bench/hook.py $(ARGS)
+
+bench-shell: build
+	@scripts/setup.sh bench_shell
+	@bench/shell_speed.py $(ARGS)
+
+bench-shell-accuracy: build
+	@bench/shell_accuracy.py
+
 # ARGS go to the harness; try ARGS=--help.
 bench-security: build
 	@scripts/setup.sh bench_security

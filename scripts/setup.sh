@@ -71,13 +71,16 @@ for_build() {
   node_packages grammar --ignore-scripts
 }
 
-for_hook_bench() {
+for_bench_hook() {
   debian_packages git python3
   node_packages bench-hook --ignore-scripts
 }
 
 for_fresh_debian() {
   debian_packages curl debootstrap git
+for_bench_shell() {
+  debian_packages python3-venv
+  python_packages bench-shell
 }
 
 for_package() {
