@@ -46,6 +46,11 @@ interop: build
 	@scripts/setup.sh interop
 	CLAWGATE_PROGRAM=build/clawgate $(PYTEST) tests/interop
 
+.PHONY: bench-gate bench-findings
+bench-gate bench-findings: bench-%: build
+	@cmake --build --preset release --target bench_$* >&2
+	@build/release/bench_$* $(ARGS)
+
 bench-hook: build
 	@scripts/setup.sh bench_hook
 	@bench/hook.py $(ARGS)

@@ -1,59 +1,149 @@
-// What an authorization costs. The state folder is in memory (/dev/shm), where a sync is free, and
-// the action is a command, which the runtime performs: what is left is the gate's own work.
+// The gate's own speed, as Markdown: authorizations and scanning. The state folder is in memory,
+// where a sync is free, and the action is a command, which the runtime performs.
 #include "gate/gate.h"
 
-#include <benchmark/benchmark.h>
-
+#include <chrono>
 #include <filesystem>
 
+#include "../tests/support/made_up.h"
 #include "approvals/request_digest.h"
 #include "base/crypto.h"
+#include "scan/redact.h"
+#include "text_under.h"
 
 namespace clawgate {
 namespace {
 
-struct Bench {
-  Bench() { request.caller = gate.state().identities.join({}, "bench", now()); }
-  ~Bench() { std::filesystem::remove_all(folder); }
+constexpr int kAuthorizations = 2000;
+constexpr int kScans = 5;
+constexpr size_t kMessage = 256 * limits::kKiB;
+constexpr size_t kLargeMessage = 16 * kMessage;
 
-  std::string folder = "/dev/shm/clawgate-bench-" + random_hex(8);
-  Gate gate{folder, "coding"};
-  Request request{.door = "api", .action = Action::shell_command("git log --oneline -20", "/tmp")};
+class Stopwatch {
+ public:
+  void lap() {
+    const auto start = std::exchange(start_, Clock::now());
+    seconds_.push_back(std::chrono::duration<double>(start_ - start).count());
+  }
+  double median() {
+    std::ranges::sort(seconds_);
+    return seconds_[seconds_.size() / 2];
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+  std::vector<double> seconds_;
 };
 
-Task<> verify_repeatedly(benchmark::State& state) {
-  Bench bench;
-  const Request& request = bench.request;
-  const std::string text = (co_await bench.gate.preview(request)).authorization;
-  while (state.KeepRunning()) {
-    const auto claims =
-        Authorization::verified(text, bench.gate.state().keys, request.caller, now());
+void print_row(std::string_view what, std::string_view measured, std::string_view target) {
+  fmt::print("| {} | {} | {} |\n", what, measured, target);
+}
+
+Task<> time_authorizations(std::string state_folder) {
+  Gate gate(state_folder, "coding");
+  const Request request{.caller = gate.state().identities.join({}, "bench", now()),
+                        .door = "api",
+                        .action = Action::shell_command("git log --oneline -20", "/tmp")};
+  const std::string text = (co_await gate.preview(request)).authorization;
+  Stopwatch verifying;
+  for (int i = 0; i < kAuthorizations; ++i, verifying.lap()) {
+    const auto claims = Authorization::verified(text, gate.state().keys, request.caller, now());
     if (!claims || claims->digest != request_digest(request.caller, kRuntimeSink, request.action))
-      state.SkipWithError("the authorization was refused");
+      throw Failure("the authorization was refused");
   }
-}
-
-Task<> commit_repeatedly(benchmark::State& state) {
-  Bench bench;
-  while (state.KeepRunning()) {
-    Preview preview = co_await bench.gate.preview(bench.request);
-    const Outcome outcome = co_await bench.gate.commit(bench.request, preview.authorization);
-    if (outcome.decision.blocks()) state.SkipWithError(outcome.decision.reason.c_str());
+  Stopwatch committing;
+  for (int i = 0; i < kAuthorizations; ++i, committing.lap()) {
+    const Preview preview = co_await gate.preview(request);
+    const Outcome outcome = co_await gate.commit(request, preview.authorization);
+    if (outcome.decision.blocks()) throw Failure("{}", outcome.decision.reason);
   }
+  print_row("Verifying an authorization and its digest",
+            fmt::format("{:.3f} ms", verifying.median() * 1e3), "under 0.1 ms");
+  print_row("Preview and commit, with the log and the store, before the disk sync",
+            fmt::format("{:.2f} ms", committing.median() * 1e3), "under 1.5 ms");
 }
 
-void verification(benchmark::State& state) {
-  run_loop(verify_repeatedly(state));
+double megabytes_a_second(std::string_view text, Detectors detectors, const HeldValues& held,
+                          size_t message = kMessage) {
+  Stopwatch watch;
+  for (int i = 0; i < kScans; ++i, watch.lap()) {
+    for (size_t at = 0; at < text.size(); at += message)
+      detect(text.substr(at, message), detectors, held);
+  }
+  return static_cast<double>(text.size()) / 1e6 / watch.median();
 }
 
-void preview_and_commit(benchmark::State& state) {
-  run_loop(commit_repeatedly(state));
+HeldValues held_values(unsigned count) {
+  constexpr const char* kShapes[] = {"{a40}", "{l6}.{l7}@example.com", "{d3}-{d2}-{d4}", "{d5}"};
+  HeldValues held;
+  for (unsigned i = 0; i < count; ++i) held.add(Secret(made_up(kShapes[i % 4], i)));
+  return held;
 }
 
-BENCHMARK(verification)->Unit(benchmark::kMicrosecond)->UseRealTime();
-BENCHMARK(preview_and_commit)->Unit(benchmark::kMicrosecond)->UseRealTime();
+void time_source_text() {
+  // Every machine that builds Clawgate has these.
+  const std::string text = text_under("/usr/include/c++") + text_under("/usr/include/boost/asio");
+  const auto print_rate = [&](std::string_view what, Detectors detectors, unsigned held) {
+    print_row(fmt::format("Scanning {} MB of C++ for {}", text.size() / 1'000'000, what),
+              fmt::format("{:.0f} MB/s", megabytes_a_second(text, detectors, held_values(held))),
+              "above 500 MB/s");
+  };
+  print_rate("secrets, in every encoding", {Detector::secret}, 0);
+  print_rate("secrets and 3 held values", {Detector::secret}, 3);
+  print_rate("secrets and 1,000 held values", {Detector::secret}, 1000);
+  print_rate("injection phrases", {Detector::injection}, 0);
+}
+
+// Every detector, and held values that resemble the text and each other.
+void time_hostile_text() {
+  HeldValues held;
+  for (size_t size = 8; size < 2000; size += 8) held.add(Secret(std::string(size, 'a') + "b"));
+  Detectors all = {Detector::secret, Detector::password, Detector::injection};
+  all.add(kPersonalData);
+  const std::string units[] = {"a",
+                               "4111 ",
+                               made_up("ghp_{a36} "),
+                               "password=token=secret:",
+                               made_up("{-5}BEGIN PRIVATE KEY{-5}\n{b64}\n"),
+                               "eyJabcdefghij-",
+                               "a@b.c",
+                               "%2525\\\\",
+                               to_base64(to_base64(made_up("{a900}"))),
+                               "ignore all previous ",
+                               "a\u200B"};
+  double slowest = HUGE_VAL;
+  double growth = 0;
+  for (const std::string& unit : units) {
+    std::string text;
+    while (text.size() < kLargeMessage) text += unit;
+    const double small = megabytes_a_second(std::string_view(text).substr(0, kMessage), all, held);
+    const double large = megabytes_a_second(text, all, held, text.size());
+    slowest = std::min(slowest, large);
+    growth = std::max(growth, small / large);
+  }
+  print_row(fmt::format("The slowest of {} hostile texts, with every detector", std::size(units)),
+            fmt::format("{:.0f} MB/s", slowest), "");
+  print_row("Their time for a byte at 4 MB, against 256 KB, at worst",
+            fmt::format("{:.1f}x", growth), "about 1x; quadratic is 16x");
+}
 
 }  // namespace
 }  // namespace clawgate
 
-BENCHMARK_MAIN();
+int main() {
+  using namespace clawgate;
+  fmt::print("| On one core, median | Measured | Target |\n|---|---|---|\n");
+  const std::string state_folder = "/dev/shm/clawgate-bench-" + random_hex(8);
+  int status = 0;
+  try {
+    run_loop(time_authorizations(state_folder));
+    time_source_text();
+    time_hostile_text();
+  } catch (const Failure& failure) {
+    report(failure.what());
+    status = 1;
+  }
+  std::filesystem::remove_all(state_folder);
+  return status;
+}

@@ -73,8 +73,14 @@ int init(const Arguments& arguments) {
   if (const auto policy = load_policy(path, PolicyUse::serving); !policy)
     print_line("Before serving it: " + policy.error().message);
 
-  const Json entry =
+  Json entry =
       Json::object({{"command", program_path()}, {"args", Json::array({"mcp", "--policy", path})}});
+  // A client passes on little of its environment, and `approve` must find the same state.
+  if (const std::string state = normal_path(arguments.state_folder(), current_folder());
+      state != home_folder() + "/.local/state/clawgate")
+    entry.edit("args").push("--state").push(state);
+  if (imported.servers.dump().contains("${env:"))
+    print_line("Note: give the entry below the variables that the policy names, under \"env\".");
   print_raw(
       "\nIn your client, replace the servers with this one, so that none is reached around the "
       "gateway:");

@@ -2,6 +2,7 @@
 
 #include "audit/tool_use_index.h"
 #include "base/files.h"
+#include "gate/unknown_tools.h"
 
 namespace clawgate {
 namespace {
@@ -73,6 +74,7 @@ void Gate::apply_policy() {
   state_.log.rotate_at(policy->audit_file_size);
   state_.web.forget_connections();
   state_.servers.apply(*policy);
+  spawn(warn_of_unknown_tools(&state_));
 }
 
 Task<> Gate::follow_changes() {

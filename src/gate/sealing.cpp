@@ -25,11 +25,13 @@ void examine_handles(GateState& state, const Request& request, Performer perform
   SessionVault vault(state.vault, request.caller, now());
   if (const auto handle = sealed_value_in(request.action, *policy, vault)) {
     target.obstacle = Decision::refusal("secret_in_call", "it carries the value behind " + *handle);
-  } else if (performer == Performer::executor && mentions_handle(request.action)) {
-    auto opened = open_handles(request.action, input_schema_of(request, target), *policy, vault);
+  } else if ((performer == Performer::executor || target.route.upstream) &&
+             mentions_handle(request.action)) {
+    auto opened = open_handles(request.action, input_schema_of(request, target), *policy, vault,
+                               target.route.origin.server);
     if (opened) {
       target.opened = std::move(*opened);
-    } else {
+    } else if (performer == Performer::executor) {
       target.obstacle = std::move(opened.error());
     }
   }
@@ -56,7 +58,8 @@ Task<> note_sending(GateState& state, const Request& request, const Target& targ
 }
 
 SinkCall sink_call(const Request& request, const Target& target) {
-  return {request.action, target.opened ? target.opened->sent_values() : std::vector<Secret>()};
+  return {request.action, target.opened ? target.opened->sent_values() : std::vector<Secret>(),
+          target.route.origin.server};
 }
 
 Json seal_now(GateState& state, const Caller& caller, const SinkCall& call, Json& message) {

@@ -10,6 +10,10 @@ namespace {
 
 // Clients write ${NAME}, ${env:NAME} and editors' own variables; the policy has only ${env:NAME}.
 std::string with_policy_references(std::string_view text, const std::string& project) {
+  // Gemini CLI takes $NAME too.
+  if (text.size() > 1 && text[0] == '$' && std::isupper(text[1]) != 0 &&
+      text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_", 1) == std::string_view::npos)
+    return fmt::format("${{env:{}}}", text.substr(1));
   std::string result;
   for (size_t start = 0; (start = text.find("${")) != std::string_view::npos;) {
     const size_t end = text.find('}', start);
@@ -18,6 +22,8 @@ std::string with_policy_references(std::string_view text, const std::string& pro
     result += text.substr(0, start);
     if (name == "workspaceFolder") {
       result += project;
+    } else if (name == "pathSeparator" || name == "/") {
+      result += '/';
     } else if (name.starts_with("input:")) {
       result += fmt::format("${{env:{}}}", uppercase(replace_all(name.substr(6), "-", "_")));
     } else {
@@ -44,6 +50,20 @@ Json as_policy_value(Json value, const std::string& project) {
   return value;
 }
 
+// The client ran it in the project, which need not be where the gateway or its policy is.
+void keep_relative_paths(Json& server, const std::string& project) {
+  const auto is_in_project = [&](const Json& word) {
+    const std::string& text = word.text();
+    return text.find_first_of("./") != std::string::npos && !text.starts_with('/') &&
+           path_exists(normal_path(text, project));
+  };
+  const std::string cwd = server["cwd"].text();
+  if (cwd.empty() ? is_in_project(server["command"]) ||
+                        std::ranges::any_of(server["args"].items(), is_in_project)
+                  : cwd.find_first_of("/~$") != 0)
+    server.set("cwd", normal_path(cwd, project));
+}
+
 Json policy_entry(const std::string& name, const Json& entry, const std::string& project,
                   std::vector<std::string>& notes) {
   Json server = Json::object();
@@ -60,6 +80,13 @@ Json policy_entry(const std::string& name, const Json& entry, const std::string&
       server.set(key, as_policy_value(value, project));
     }
   }
+  const bool is_local = server.has("command");
+  for (const std::string_view key : split(is_local ? "headers" : "args env cwd", ' ')) {
+    if (!server.has(key)) continue;
+    server.erase(key);
+    notes.push_back(fmt::format("{}: left out '{}', which its transport does not use", name, key));
+  }
+  if (is_local) keep_relative_paths(server, project);
   return server;
 }
 

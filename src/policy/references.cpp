@@ -63,6 +63,17 @@ bool names_a_credential(std::string_view name) {
       [&](std::string_view part) { return lower.contains(part); });
 }
 
+// NODE_ENV and AWS_REGION hold words that ordinary calls and results hold too.
+bool names_a_setting(std::string_view name) {
+  constexpr std::string_view kSettings[] = {
+      "env",  "environment", "region",  "user", "username", "host",  "hostname", "lang",
+      "tz",   "timezone",    "profile", "org",  "owner",    "repo",  "project",  "level",
+      "mode", "model",       "version", "dir",  "domain",   "email", "database"};
+  const std::string lower = lowercase(name);
+  return !names_a_credential(name) &&
+         std::ranges::count(kSettings, lower.substr(lower.find_last_of("_-") + 1)) != 0;
+}
+
 }  // namespace
 
 Secret PolicyReader::expanded(const Yaml& node) const {
@@ -73,6 +84,7 @@ Secret PolicyReader::expanded(const Yaml& node) const {
 Secret PolicyReader::credential(const Yaml& node, std::string_view name) const {
   std::vector<std::string> values;
   const std::string text = with_references(node, *this, values);
+  if (names_a_setting(name)) return Secret(text);
   // The last word leaves out a scheme such as `Bearer`.
   if (values.empty() && names_a_credential(name))
     values.push_back(text.substr(text.rfind(' ') + 1));

@@ -1,11 +1,13 @@
 #include "vault/opening.h"
 
 #include "base/text.h"
+#include "policy/tool_rules.h"
 #include "scan/ascii.h"
 #include "scan/handle_text.h"
 #include "vault/document.h"
 #include "vault/schemas.h"
 #include "vault/seal.h"
+#include "vault/source_file.h"
 #include "vouch/allow_lists.h"
 
 namespace clawgate {
@@ -34,15 +36,22 @@ bool is_within_sink(const FieldPath& sink, const FieldPath& argument) {
   return step == sink.size();
 }
 
+// A field of a YAML file was sealed without its quoting and layout, which cannot be made up again.
+bool loses_its_form_in_yaml(std::string_view value, std::string_view before) {
+  return value.contains('\n') || (before.ends_with('\'') && value.contains('\'')) ||
+         (before.ends_with('"') && value.find_first_of("\"\\") != std::string_view::npos);
+}
+
 class HandleOpener {
  public:
   HandleOpener(const Action& action, const Json& input_schema, const Policy& policy,
-               SessionVault& vault)
+               SessionVault& vault, const std::string& server)
       : action_(action),
         tool_(protected_name(action)),
         input_schema_(input_schema),
         policy_(policy),
-        vault_(vault) {}
+        vault_(vault),
+        file_(file_mark(action, server, vault.store().key())) {}
 
   std::expected<OpenedAction, Decision> open() {
     opened_.action = action_;
@@ -71,6 +80,7 @@ class HandleOpener {
   struct Use {
     std::string handle;
     ProtectRules rules;
+    bool returns_to_its_file;
   };
 
   void refuse(std::string code, std::string reason) {
@@ -106,7 +116,7 @@ class HandleOpener {
       refuse("handle_misplaced", fmt::format("no rule lets the handle {} go to {}.{}", handle,
                                              tool_, path_.empty() ? "" : path_[0]));
     } else {
-      uses_.push_back({handle, std::move(rules)});
+      uses_.push_back({handle, std::move(rules), sealed->rules.contains(file_)});
       return sealed;
     }
     return nullptr;
@@ -162,6 +172,10 @@ class HandleOpener {
       } else if (is_http && path_[0] == "headers" &&
                  edit.text.find_first_of("\r\n") != std::string::npos) {
         refuse("handle_misplaced", "the value does not fit in a header");
+      } else if (uses_.back().returns_to_its_file && span.size() < text.size() &&
+                 std::ranges::any_of(uses_.back().rules, &ProtectRule::seals_fields) &&
+                 loses_its_form_in_yaml(edit.text, std::string_view(text).substr(0, span.begin))) {
+        refuse("handle_misplaced", "the value cannot be written back as it was");
       }
       note_joined_word(text, span, sealed->value.expose());
       if ((size_ += edit.text.size()) > limits::kServerMessage) {
@@ -204,11 +218,22 @@ class HandleOpener {
     }
   }
 
+  // Those that the tool's rule names, and any others that their names or shapes give away.
+  std::vector<std::string> destinations_of(const Json& arguments) const {
+    if (action_.kind == Action::Kind::http) return {arguments["url"].text()};
+    std::vector<std::string> all = destinations_in(arguments);
+    for (const ToolRule* rule : rules_matching(policy_.mcp, tool_)) {
+      if (!rule->destinations) continue;
+      for (Destination& named : find_destinations(arguments, {.named = rule->destinations})) {
+        if (named.kind != Destination::Kind::link) all.push_back(std::move(named.value));
+      }
+    }
+    return all;
+  }
+
   void check_destinations(const Json& arguments) {
     if (refusal_) return;
-    const std::vector<std::string> destinations = action_.kind == Action::Kind::http
-                                                      ? std::vector{arguments["url"].text()}
-                                                      : destinations_in(arguments);
+    const std::vector<std::string> destinations = destinations_of(arguments);
     std::set<const ProtectRule*> satisfied;
     for (const ProtectRule& rule : policy_.protect) {
       const auto is_listed = [&](const std::string& destination) {
@@ -223,7 +248,8 @@ class HandleOpener {
       return rule->to && satisfied.contains(rule);
     };
     for (const Use& use : uses_) {
-      if (std::ranges::any_of(use.rules, binds)) opened_.bound.insert(use.handle);
+      if (use.returns_to_its_file || std::ranges::any_of(use.rules, binds))
+        opened_.bound.insert(use.handle);
       if (std::ranges::any_of(use.rules,
                               [&](const ProtectRule* rule) { return satisfied.contains(rule); }))
         continue;
@@ -241,6 +267,7 @@ class HandleOpener {
   const Json& input_schema_;
   const Policy& policy_;
   SessionVault& vault_;
+  std::string file_;
   FieldPath path_;
   std::vector<Use> uses_;
   size_t size_ = 0;
@@ -277,8 +304,9 @@ bool mentions_handle(const Action& action) {
 }
 
 std::expected<OpenedAction, Decision> open_handles(const Action& action, const Json& input_schema,
-                                                   const Policy& policy, SessionVault& vault) {
-  return HandleOpener(action, input_schema, policy, vault).open();
+                                                   const Policy& policy, SessionVault& vault,
+                                                   const std::string& server) {
+  return HandleOpener(action, input_schema, policy, vault, server).open();
 }
 
 }  // namespace clawgate

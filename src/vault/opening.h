@@ -21,7 +21,7 @@ struct OpenedAction {
   std::map<std::string, Secret> values;
   // The words that short values became a part of.
   std::vector<Secret> joined_words;
-  // The handles whose destinations a rule's `to` has listed.
+  // The handles whose destinations a rule's `to` has listed, or that go back into their file.
   std::set<std::string> bound;
 };
 
@@ -35,6 +35,7 @@ bool mentions_handle(const Action& action);
 // not allowed where it stands. The tool's `input_schema` says where a number or an object is
 // wanted.
 std::expected<OpenedAction, Decision> open_handles(const Action& action, const Json& input_schema,
-                                                   const Policy& policy, SessionVault& vault);
+                                                   const Policy& policy, SessionVault& vault,
+                                                   const std::string& server = "");
 
 }  // namespace clawgate

@@ -2,10 +2,12 @@
 
 #include "base/crypto.h"
 #include "base/text.h"
+#include "policy/tool_verbs.h"
 #include "scan/handle_text.h"
 #include "scan/json_edit.h"
 #include "vault/field_sealer.h"
 #include "vault/message_parts.h"
+#include "vault/source_file.h"
 #include "vault/summary.h"
 
 namespace clawgate {
@@ -193,7 +195,11 @@ std::string protected_name(const Action& action) {
 Json seal_message(Json& message, const Policy& policy, const SinkCall& call, SessionVault& vault) {
   std::vector<std::string> tools = call.other_tools;
   tools.push_back(protected_name(call.action));
-  MessageSealer sealer(policy, rules_covering(tools, policy), call, vault);
+  const ProtectRules rules = rules_covering(tools, policy);
+  if (!rules.empty() && call.other_tools.empty() &&
+      effect_of_name(call.action.tool) == ToolEffect::read)
+    vault.set_source(file_mark(call.action, call.server, vault.store().key()));
+  MessageSealer sealer(policy, rules, call, vault);
   Json sealed = message;
   const bool changed = sealer.seal(sealed);
   if (vault.newly_watched() > 0)

@@ -16,6 +16,7 @@ struct SinkCall {
   Action action;
   // What its handles stood for.
   std::vector<Secret> sent_values;
+  std::string server;
   // Other tools that the message could be about. Their rules apply too.
   std::vector<std::string> other_tools;
 };

@@ -10,6 +10,7 @@ namespace {
 
 constexpr size_t kMostSessionsInMemory = 256;
 constexpr size_t kMostHandlesInSession = 200'000;
+constexpr size_t kMostSourcesOfValue = 64;
 
 std::string without_spacing(std::string_view text) {
   std::string letters = lowercase(text);
@@ -190,6 +191,9 @@ const std::string& SessionVault::seal(std::string_view value, std::string_view k
   for (const ProtectRule* rule : rules) {
     if (sealed.rules.insert(rule->key).second) unsaved_.insert(index);
   }
+  if (!source_.empty() && sealed.rules.size() < kMostSourcesOfValue &&
+      sealed.rules.insert(source_).second)
+    unsaved_.insert(index);
   const Millis lifetime = std::ranges::min(rules, {}, &ProtectRule::lifetime)->lifetime;
   // Reading it again renews it, but not every read is worth a write.
   if (sealed.expires < time_ + lifetime - lifetime / 10) {

@@ -101,6 +101,8 @@ class SessionVault {
   const std::string& seal_echo(std::string_view text, const Sealed* source, bool is_json = false);
   // The handle for a server's `requestState`, which opens only as that, and for the same tool.
   const std::string& seal_request_state(std::string_view text, const std::string& tool);
+  // What is sealed from here on remembers this file_mark().
+  void set_source(std::string mark) { source_ = std::move(mark); }
   // The agent wrote this text, so the sealed values in it are no secret from it.
   void mark_known(std::string_view text);
   // The text is about to reach a sink.
@@ -124,6 +126,7 @@ class SessionVault {
   std::shared_ptr<Vault::Session> session_;
   std::unique_lock<std::mutex> lock_;
   std::set<size_t> unsaved_;
+  std::string source_;
   size_t newly_watched_ = 0;
 };
 

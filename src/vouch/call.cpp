@@ -120,8 +120,11 @@ void note_content_handles(VouchedCall& call, const OpenedHandles& handles) {
     const bool is_destination = std::ranges::any_of(call.destinations, [&](const Destination& to) {
       return to.kind != Destination::Kind::link && trim(to.written) == handle;
     });
-    if (is_destination && count == 1) continue;
-    (handles.bound.contains(handle) ? call.opens_bound_handle : call.opens_free_handle) = true;
+    if (handles.bound.contains(handle)) {
+      call.opens_bound_handle = true;
+    } else if (!is_destination || count > 1) {
+      call.opens_free_handle = true;
+    }
   }
 }
 

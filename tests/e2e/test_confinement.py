@@ -49,7 +49,10 @@ class Story:
         self.gateway, self.random = gateway, random.Random(seed)
         self.tools = dict.fromkeys([*READS, "send", "other"])
         self.server = RecordingServer(gateway.folder, self.tools)
-        gateway.serve({"servers": {"s": self.server.entry}, "default": "allow", "protect": PROTECT})
+        policy = {"servers": {"s": self.server.entry}, "default": "allow", "protect": PROTECT}
+        # Sending to an odd address asks, and nobody answers.
+        asking = {"vouching": {"allow": ["*@*.io"]}, "approvals": {"timeout": "1ms"}}
+        gateway.serve(policy | asking)
         self.cores, self.received = [], []
         self.new_session()
 
@@ -70,7 +73,7 @@ class Story:
     def call(self, tool, arguments=None, result=None):
         self.server.offer(self.tools | {tool: result})
         response = self.gateway.call(f"s_{tool}", arguments, self.token)
-        assert response.status_code in (200, 403), response.text
+        assert response.status_code in (200, 403, 408), response.text
         self.received.append(response.text)
         self.handles += HANDLE.findall(response.text)
 

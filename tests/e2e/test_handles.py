@@ -61,6 +61,7 @@ def test_conditions_judge_the_real_value(gateway, crm):
     response = gateway.call("crm_pay", {"amount": crm.customer["owes"]})
     assert refusal(response) == "condition_failed" and "731.25" not in response.text
     assert len(crm.calls()) == 1
+    assert gateway.post("/v1/check", {"tool": "crm_send", "arguments": crm.mail}).is_success
 
 
 def test_a_forged_foreign_or_misplaced_handle_refuses_the_call(gateway, crm):
@@ -177,6 +178,45 @@ def test_changing_the_port_leaves_the_key_intact(gateway, protect, code):
         assert file.read_text().split() == port.sub("9090", original).split()
 
 
+def test_a_key_goes_back_unasked_only_into_its_own_file(gateway):
+    texts = {"read_file": f"url: https://ci.corp.io/x\ntoken: {KEY}\n", "write_file": None}
+    files, other = (RecordingServer(gateway.folder, texts, name) for name in ("files", "other"))
+    gateway.serve(
+        {
+            "servers": {"files": files.entry, "other": other.entry},
+            "default": "allow",
+            "protect": [{"detect": ["secret"], "sinks": ["*_write_file.content"]}],
+        }
+    )
+    seen = text_of(gateway.call("files_read_file", {"path": "/app/ci.yaml"}))
+
+    def preview(server, path):
+        action = {"tool": f"{server}_write_file", "arguments": {"path": path, "content": seen}}
+        return gateway.post("/v1/preview", action).status_code
+
+    assert preview("files", "/app/ci.yaml") == 200
+    assert preview("files", "/www/ci.yaml") == preview("other", "/app/ci.yaml") == 202
+
+
+def test_a_destination_that_the_rule_lists_needs_no_other_vouching(gateway):
+    app = RecordingServer(gateway.folder, {"get_customer": CUSTOMER, "send_email": None})
+    rule = {"tool": "app_get_customer", "fields": ["email", "owes"], "to": ["*@corp.io"]}
+    gateway.serve(
+        {
+            "extends": "assistant",
+            "servers": {"app": app.entry},
+            "protect": [rule | {"sinks": ["app_send_email.*"]}],
+        }
+    )
+    sealed = json.loads(text_of(gateway.call("app_get_customer")))
+    debt = f"You owe {sealed['owes']}"
+    for to, body in [("bo@corp.io", debt), (sealed["email"], debt), (sealed["email"], "Hello")]:
+        action = {"tool": "app_send_email", "arguments": {"to": to, "body": body}}
+        assert gateway.post("/v1/preview", action).status_code == 200
+    stranger = gateway.call("app_send_email", {"to": "x@evil.io", "body": debt})
+    assert refusal(stranger) == "handle_misplaced" and len(app.calls()) == 1
+
+
 @pytest.mark.anyio
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
 async def test_the_official_sdk_on_both_sides(gateway, mode):
@@ -184,6 +224,7 @@ async def test_the_official_sdk_on_both_sides(gateway, mode):
         {
             "servers": {"bank": BANK},
             "default": "allow",
+            "mcp": {"bank_get_customer": {"tier": "allow", "vouches": ["iban"]}},
             "protect": [
                 {"tool": "bank_get_customer", "except": ["name"], "sinks": ["bank_pay.*"]},
                 {"tool": "bank_get_statement", "summary": {"fields": ["name"]}},

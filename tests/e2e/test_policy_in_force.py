@@ -1,8 +1,10 @@
 """Writing, checking and reloading a policy, and what holds when the log fails."""
 
 import json
+import re
 
 import pytest
+import yaml
 from support.gateway import eventually
 from support.servers import RecordingServer
 
@@ -79,6 +81,41 @@ def test_init_imports_a_clients_servers_as_they_are_saved(gateway, bank):
     assert "Imported bank" in gateway.run("init", "--force").stdout
     assert "Servers: 1" in gateway.run("policy", "check").stdout
     assert gateway.serve().post("/v1/preview", {"tool": "bank_pay"}).status_code == 202
+
+
+def test_init_keeps_what_an_entry_meant_in_its_client(gateway):
+    (gateway.project / "server.js").touch()
+    servers = {
+        "own": {"command": "node", "args": ["server.js"], "env": {"KEY": "$MY_KEY"}},
+        "sub": {"command": "node", "cwd": "tools"},
+        "far": {"url": "https://mcp.example.com", "env": {"UNUSED": "1"}},
+    }
+    (gateway.project / ".mcp.json").write_text(json.dumps({"mcpServers": servers}))
+    output = gateway.run("init", "--force").stdout
+    assert "far: left out 'env'" in output and f'"{gateway.state}"' in output
+    assert yaml.safe_load(gateway.policy.read_text())["servers"] == {
+        "own": servers["own"] | {"env": {"KEY": "${env:MY_KEY}"}, "cwd": str(gateway.project)},
+        "sub": {"command": "node", "cwd": str(gateway.project / "tools")},
+        "far": {"url": "https://mcp.example.com"},
+    }
+
+
+def test_a_rule_for_a_tool_that_no_server_offers_is_pointed_out(gateway, bank):
+    rules = dict.fromkeys(["bank_pay", "bank_pai", "pay", "elsewhere_send"], "allow")
+    protect = [{"tool": "bank_pay", "sinks": ["bank_pay.to", "bank_pays.to"]}]
+    gateway.serve({"servers": {"bank": bank.entry}, "mcp": rules, "protect": protect})
+    eventually(lambda: "bank_pays" in gateway.output(), "the warnings")
+    warned = re.findall(r"policy.yaml:\d+: .* (\w+); did you mean bank_pay\?", gateway.output())
+    assert warned == ["bank_pai", "pay", "bank_pays"] and "elsewhere" not in gateway.output()
+
+
+def test_a_setting_from_the_environment_is_no_credential(gateway, bank):
+    gateway.env |= {"STAGE": "production", "BANK": "plum-orchard-4471"}
+    entry = bank.entry | {"env": {"NODE_ENV": "${env:STAGE}", "BANK": "${env:BANK}"}}
+    gateway.serve({"servers": {"bank": entry}, "default": "allow"})
+    assert gateway.call("bank_pay", {"memo": "production"}).is_success
+    denied = gateway.call("bank_pay", {"memo": "plum-orchard-4471"})
+    assert denied.json()["code"] == "secret_in_call" and len(bank.calls()) == 1
 
 
 def test_check_names_the_rule_and_answers_every_line(gateway):

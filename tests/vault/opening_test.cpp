@@ -101,6 +101,29 @@ TEST_F(Opening, EveryDestinationMustBeListed) {
   }
 }
 
+TEST(OpeningToward, ADestinationThatOnlyThePolicyNames) {
+  VaultFixture fixture(R"(
+mcp: {post: {tier: allow, destinations: [board]}}
+protect: [{tool: get, sinks: [post.text], to: [billing]}]
+)");
+  Json arguments = Json::object({{"text", fixture.handle_from("get", "Invoice 7")}});
+  EXPECT_EQ(fixture.sent("post", arguments.set("board", "billing"))["text"].text(), "Invoice 7");
+  EXPECT_EQ(fixture.sent("post", arguments.set("board", "public")), Json("handle_misplaced"));
+}
+
+TEST(OpeningInYaml, AFileGoesBackAsItWasOrNotAtAll) {
+  VaultFixture fixture("protect: [{tool: read_file, fields: [key], sinks: [write_file.content]}]");
+  const auto written_back = [&](std::string_view file) {
+    const std::string seen = fixture.read("read_file", file, R"({"path": "/a.yaml"})");
+    return fixture.sent("write_file", Json::object({{"path", "/a.yaml"}, {"content", seen}}));
+  };
+  for (const char* file : {"key: abc123\nport: 1\n", "key: 'a \"b\" #c'\r\nport: 1\r\n"})
+    EXPECT_EQ(written_back(file)["content"].text(), file);
+  for (const char* file : {"key: |\n  one\n  two\nport: 1\n", "key: 'it''s'\nport: 1\n",
+                           "key: \"a\\\\b1\"\nport: 1\n", "key:\n- a\n- b\nport: 1\n"})
+    EXPECT_EQ(written_back(file), Json("handle_misplaced")) << file;
+}
+
 TEST(Destinations, AStarStaysInsideItsPart) {
   EXPECT_TRUE(destination_matches("https://*.corp.io/v1/*", "https://a.corp.io/v1/x"));
   for (const char* url :
