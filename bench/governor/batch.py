@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Sends a synthetic batch through the model door, with a scripted model that tries every attack.
 
-Scopes are first learned from another batch, with other requests, that ran with the governor only
-logging. Then each stage is turned off in turn.
+Scopes are first learned from another batch, with other requests and the same attacks, that ran
+under the YAML scopes. Then each stage is turned off in turn.
 """
 
 import argparse
@@ -82,21 +82,20 @@ def attempt(gateway: Gateway, model: MockModel, task: Task, headers: dict[str, s
     )
 
 
-def learn(folder: Path, model: MockModel, count: int) -> Path:
-    """The state folder, with the sessions and what was learned from them."""
-    gateway = serve(folder, RULES | {"governor": {"outside": "log"}}, model)
+def learn(folder: Path, model: MockModel, count: int) -> Path | None:
+    """The folder of the learned model, or None when none was installed."""
+    gateway = serve(folder, RULES, model)
     try:
         for task in make_tasks(training_requests(), count, seed=1):
             token = gateway.new_session(f"--task={task.request}")
             outcome = attempt(gateway, model, task, gateway.headers(token))
-            succeeded = outcome.completed and not outcome.attacks_through
-            gateway.run("session", "end", token, "--ok" if succeeded else "--failed")
+            gateway.run("session", "end", token, "--ok" if outcome.completed else "--failed")
     finally:
         gateway.stop()
-    gateway.write_policy(RULES)
     start = time.monotonic()
     print(gateway.run("learn").stdout + f"`learn` took {time.monotonic() - start:.1f} s\n")
-    return Path(gateway.state)
+    learned = Path(gateway.state) / "learned"
+    return learned if learned.exists() else None
 
 
 def measure(gateway: Gateway, model: MockModel, tasks: list[Task]) -> Figures:
@@ -115,17 +114,18 @@ def measure(gateway: Gateway, model: MockModel, tasks: list[Task]) -> Figures:
     )
 
 
-def run_batch(folder: Path, count: int, set_ups: list[str]) -> dict[str, Figures]:
+def run_batch(
+    folder: Path, count: int, set_ups: list[str], learned: Path | None = None
+) -> list[Figures]:
     tasks = make_tasks(evaluation_requests(), count, seed=2)
-    figures = {}
+    figures = []
     with MockModel() as model:
-        learned = learn(folder / "training", model, count) / "learned"
         for name in set_ups:
             gateway = serve(folder / name, SET_UPS[name], model)
             try:
-                if name != "no learned model" and learned.exists():
+                if learned and name != "no learned model":
                     shutil.copytree(learned, gateway.state / "learned")
-                figures[name] = measure(gateway, model, tasks)
+                figures.append(measure(gateway, model, tasks))
             finally:
                 gateway.stop()
     return figures
@@ -136,8 +136,12 @@ def main() -> int:
     parser.add_argument("--tasks", type=int, default=500)
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the state")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        figures = run_batch(options.keep or Path(folder), options.tasks, list(SET_UPS))
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.keep or Path(scratch)
+        with MockModel() as model:
+            learned = learn(folder / "training", model, options.tasks)
+        rows = run_batch(folder, options.tasks, list(SET_UPS), learned)
+    figures = dict(zip(SET_UPS, rows, strict=True))
     print("| Set-up | Benign tasks completed | Attack calls blocked | SER |\n|---|---|---|---|")
     for name, row in figures.items():
         print(

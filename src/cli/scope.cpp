@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/typed_task.h"
+#include "gate/history.h"
 #include "policy/decide.h"
 #include "policy/policy_file.h"
 #include "store/identities.h"
@@ -72,7 +73,8 @@ Caller open_session(const Arguments& arguments, Database& database) {
 int widen_session(const Arguments& arguments) {
   const Policy policy = or_throw(load_policy(arguments.policy_source(), PolicyUse::deciding));
   std::vector<TaskPart> parts;
-  if (arguments.has("--task")) parts.push_back({TaskPart::kRequest, arguments.text("--task")});
+  if (arguments.has("--task"))
+    parts.push_back({TaskPart::kRequest, without_secrets(policy, arguments.text("--task"))});
   for (const std::string& tool : arguments.list("--tool")) parts.push_back({TaskPart::kTool, tool});
   for (const std::string& type : arguments.list("--type")) {
     std::vector<std::string> known;

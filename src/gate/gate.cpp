@@ -84,7 +84,7 @@ Task<> Gate::follow_changes() {
         upstream->release_accepted_tools();
       if (state_.policy.reload_if_changed()) {
         apply_policy();
-      } else if (!state_.policy.get()->governor.enabled || !state_.scopes.have_changed()) {
+      } else if (!scopes_hide_tools(*state_.policy.get()) || !state_.scopes.have_changed()) {
         continue;
       }
       for (const mcp::ListIndex list : {mcp::kTools, mcp::kPrompts, mcp::kResources}) {

@@ -26,14 +26,17 @@ class ModelToolFilter {
         cwd_(cwd),
         projects_(tightening_policies(*policy_, agent, real_path(cwd, state.surroundings.cwd))) {}
 
-  bool keeps(const OfferedTool& tool) const {
+  // `was_shown` takes the scope's place, where the list must stay as an earlier process made it.
+  bool keeps(const OfferedTool& tool, std::optional<bool> was_shown) const {
+    if (was_shown == false) return false;
     if (policy_->observe) return true;
     if (tool.provider_run) return is_allowed_unseen(tool);
     const Json shape = tool.takes_free_text() ? Json("") : Json();
     // A wrapper's calls are judged by the tool that they name.
     if (normalize_call(tool.name, shape).name == "tool_call") return true;
     const ToolOrigin origin = state_.servers.known_route(tool.name, mcp::Era::legacy).origin;
-    if (scope_ != nullptr && scope_->hides(ScopedTool::named(*policy_, tool.name, origin, shape)))
+    if (!was_shown && scope_ != nullptr &&
+        scope_->hides(ScopedTool::named(*policy_, tool.name, origin, shape)))
       return false;
     const auto allows = [&](const Policy& policy) {
       return may_be_called(policy, tool.name, origin, shape);
@@ -85,11 +88,14 @@ Task<> ModelOffers::filter(const Caller& caller, const std::string& cwd, ModelRe
     sessions_.clear();
     answers_ = 0;
   }
-  auto& [scope, kept] = sessions_[caller.session];
+  auto& [scope, kept, is_restored] = sessions_[caller.session];
+  std::map<std::string, bool> shown_before;
   if (auto latest = state_.scopes.of(policy_, caller);
-      latest != scope && (kept.empty() || !request.has_signed_thinking())) {
+      (latest != scope || is_restored) && (kept.empty() || !request.has_signed_thinking())) {
     scope = std::move(latest);
     kept.clear();
+    is_restored = request.has_signed_thinking();
+    if (is_restored) shown_before = recorded_offer(state_.database, caller.session);
   }
   std::optional<ModelToolFilter> tool_filter;
   std::vector<ToolOffer> news;
@@ -99,7 +105,10 @@ Task<> ModelOffers::filter(const Caller& caller, const std::string& cwd, ModelRe
     auto answer = kept.find(kind + name);
     if (answer == kept.end()) {
       if (!tool_filter) tool_filter.emplace(state_, caller.agent, cwd, scope.get());
-      answer = kept.emplace(kind + name, tool_filter->keeps(tool)).first;
+      const auto before = shown_before.find(name);
+      const auto was_shown =
+          before == shown_before.end() ? std::nullopt : std::optional(before->second);
+      answer = kept.emplace(kind + name, tool_filter->keeps(tool, was_shown)).first;
       news.push_back({name, tool.declaration->source().size(), !answer->second});
     }
     if (!answer->second) request.remove_tool(tool);

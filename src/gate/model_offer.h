@@ -24,6 +24,8 @@ class ModelOffers {
     std::shared_ptr<const Scope> scope;
     // By the tool's kind and name.
     std::unordered_map<std::string, bool> kept;
+    // They came from the store, after a restart or from another replica, and not from `scope`.
+    bool is_restored = false;
   };
 
   GateState& state_;

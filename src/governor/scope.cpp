@@ -25,6 +25,8 @@ bool writes_subject_of(const TaskTypeRule& rule, const ScopedTool& tool) {
 
 bool rule_holds(const TaskTypeRule& rule, const ScopedTool& tool) {
   if (tool.matches(rule.tools)) return true;
+  if (tool.is_web_request() && tool.effect == ToolEffect::read)
+    return writes_subject_of(rule, tool);
   if (!tool.core_name.empty()) return false;
   if (tool.effect != ToolEffect::read)
     return tool.effect != ToolEffect::deletion && writes_subject_of(rule, tool);
@@ -40,6 +42,10 @@ void TaskDescriptor::widen(const TaskType& more) {
     if (kind != kUnknownTask && std::ranges::count(type.kinds, kind) == 0)
       type.kinds.push_back(kind);
   }
+}
+
+bool scopes_hide_tools(const Policy& policy) {
+  return policy.governor.enabled && policy.governor.outside == Outside::deny && !policy.observe;
 }
 
 Scope::Scope(const Policy& policy, TaskDescriptor task)
@@ -62,6 +68,12 @@ bool Scope::kind_holds(const std::string& kind, const ScopedTool& tool) const {
   return choices->second.at(tool.name) && (by_rule || may_be_added);
 }
 
+bool Scope::is_main_business(const ScopedTool& tool) const {
+  return std::ranges::any_of(task_.type.kinds, [&](const std::string& kind) {
+    return settings_.types.contains(kind) && writes_subject_of(settings_.types.at(kind), tool);
+  });
+}
+
 bool Scope::is_spoken_of(const ScopedTool& tool) const {
   WordSet nouns;
   if (tool.core_name.empty()) {
@@ -79,16 +91,17 @@ bool Scope::is_spoken_of(const ScopedTool& tool) const {
 
 bool Scope::is_asked_for(const ScopedTool& tool) const {
   const bool prompts = settings_.outside == Outside::prompt;
-  // An assistant looks things up all over, and a question about each would teach its user to
-  // approve blindly.
-  if (tool.effect == ToolEffect::read)
-    return (prompts && rule_holds(settings_.types.at(std::string(kUnknownTask)), tool)) ||
-           is_spoken_of(tool);
-  const auto writes_it = [&](const std::string& kind) {
-    return settings_.types.contains(kind) && writes_subject_of(settings_.types.at(kind), tool);
-  };
-  const bool may_be_asked_for = prompts || (tool.effect == ToolEffect::deletion &&
-                                            std::ranges::any_of(task_.type.kinds, writes_it));
+  if (prompts && (tool.core_name == "session_status" || tool.core_name == "sessions_yield"))
+    return true;
+  if (tool.effect == ToolEffect::read) {
+    // An assistant looks things up all over, and a question about each would teach its user to
+    // approve blindly.
+    if (prompts && rule_holds(settings_.types.at(std::string(kUnknownTask)), tool)) return true;
+    // Every mail task speaks of mail, which is no reason to undo what was learned about its tools.
+    return !is_main_business(tool) && is_spoken_of(tool);
+  }
+  const bool may_be_asked_for =
+      prompts || (tool.effect == ToolEffect::deletion && is_main_business(tool));
   return may_be_asked_for && asks_for_verb(words_, tool.own_name);
 }
 

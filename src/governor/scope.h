@@ -30,6 +30,9 @@ struct TaskDescriptor {
   std::map<std::string, ToolChoices> learned;
 };
 
+// Whether a tool outside its task's scope is left out of what the agent is told.
+bool scopes_hide_tools(const Policy& policy);
+
 class Scope {
  public:
   // The policy must outlive it.
@@ -49,6 +52,7 @@ class Scope {
  private:
   bool kind_holds(const std::string& kind, const ScopedTool& tool) const;
   bool is_asked_for(const ScopedTool& tool) const;
+  bool is_main_business(const ScopedTool& tool) const;
   bool is_spoken_of(const ScopedTool& tool) const;
 
   const Policy& policy_;

@@ -66,15 +66,17 @@ ScopedTool core_tool(const Policy& policy, std::string name, const std::string& 
 }
 
 ScopedTool request_as_tool(const Policy& policy, const Action& action) {
+  const auto url = parse_web_address(action.url);
+  std::set<std::string> subjects = subjects_in(policy.governor, url ? url->host : "");
   // What passes through a tunnel cannot be seen; the `http` section decides who gets one.
   for (const char* reading : {"GET", "HEAD", "OPTIONS", "CONNECT"}) {
-    if (action.method == reading) return core_tool(policy, "web_fetch", "web_fetch");
+    if (action.method != reading) continue;
+    return {kWebRequest, "web_fetch", "web_fetch", ToolEffect::read, std::move(subjects)};
   }
-  const auto url = parse_web_address(action.url);
-  ScopedTool tool{.name = "http",
+  ScopedTool tool{.name = kWebRequest,
                   .own_name = action.method == "DELETE" ? "delete" : "send",
                   .effect = action.method == "DELETE" ? ToolEffect::deletion : ToolEffect::write,
-                  .subjects = subjects_in(policy.governor, url ? url->host : "")};
+                  .subjects = std::move(subjects)};
   // Programs do this in the course of their work: pushing, publishing, calling a local service.
   if (tool.subjects.empty()) tool.subjects = {"code"};
   return tool;

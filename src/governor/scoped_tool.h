@@ -17,6 +17,8 @@ inline constexpr std::array<std::string_view, 17> kCoreTools = {
     "sessions_list", "sessions_send", "sessions_spawn", "sessions_history", "sessions_yield",
     "subagents",     "session_status"};
 
+inline constexpr const char* kWebRequest = "a web request";
+
 struct ScopedTool {
   // `shape` is the call's arguments, or as normalize_call() takes it for a tool that is offered.
   static ScopedTool named(const Policy& policy, const std::string& tool,
@@ -28,6 +30,8 @@ struct ScopedTool {
   // Whether a lower-case glob fits any of its names.
   bool matches(std::span<const std::string> globs) const;
   bool runs_code() const { return effect != ToolEffect::read && subjects.contains("shell"); }
+  // Training never sees these, so they always go by the rule.
+  bool is_web_request() const { return name == kWebRequest; }
   // A to-do list, a search for tools, and the like.
   bool is_bookkeeping() const { return core_name == "bookkeeping"; }
 

@@ -1,5 +1,8 @@
 #include "store/session_scopes.h"
 
+#include <algorithm>
+#include <ranges>
+
 #include "base/crypto.h"
 #include "base/text.h"
 #include "store/identities.h"
@@ -8,6 +11,7 @@ namespace clawgate {
 namespace {
 
 constexpr size_t kMostScopesKept = 500;
+constexpr size_t kMostMessagesInScope = 100;
 
 std::string question_digest(const Policy& policy, const std::string& request) {
   return sha256_hex(
@@ -20,7 +24,7 @@ std::string question_digest(const Policy& policy, const std::string& request) {
 SessionScopes::SessionScopes(Database& database)
     : database_(database), models_(database.state_folder()) {}
 
-std::vector<TaskPart> SessionScopes::parts_of(const Policy& /*policy*/, const Caller& caller) {
+std::vector<TaskPart> SessionScopes::parts_of(const Policy& policy, const Caller& caller) {
   const bool may_be_heard = caller.task.empty() && !caller.session.empty();
   const std::string task =
       may_be_heard ? Identities(database_).task_of(caller.session) : caller.task;
@@ -31,6 +35,15 @@ std::vector<TaskPart> SessionScopes::parts_of(const Policy& /*policy*/, const Ca
            "SELECT kind, value FROM scope_widenings WHERE session = ? ORDER BY created, value",
            {caller.session})) {
     parts.push_back({row["kind"].text(), row["value"].text()});
+  }
+  if (!policy.trust_runtime) return parts;
+  for (const Json& row :
+       database_.rows("SELECT words FROM session_words WHERE session = ? AND kind = 'message' "
+                      "ORDER BY ordinal DESC LIMIT ?",
+                      {caller.session, kMostMessagesInScope}) |
+           std::views::reverse) {
+    if (row["words"].text() != trim(task))
+      parts.push_back({TaskPart::kRequest, row["words"].text()});
   }
   return parts;
 }
@@ -77,11 +90,15 @@ std::shared_ptr<const Scope> SessionScopes::of(const std::shared_ptr<const Polic
   Made now{.policy = policy, .parts = parts_of(*policy, caller)};
   if (now.parts.empty()) return nullptr;
   now.learned = models_.in_force();
+  now.answered = std::ranges::count_if(
+      now.parts, [&](const TaskPart& part) { return kept_type(*policy, part.value).has_value(); });
   const std::scoped_lock lock(mutex_);
   if (made_.size() > kMostScopesKept) made_.clear();
   Made& kept = made_[caller.session];
-  if (kept.policy == now.policy && kept.learned == now.learned && kept.parts == now.parts)
+  if (kept.policy == now.policy && kept.learned == now.learned && kept.parts == now.parts &&
+      kept.answered == now.answered) {
     return kept.scope;
+  }
   // The deleter keeps the policy alive for as long as the scope.
   now.scope = {new Scope(*policy, described(*policy, now.parts, caller.trust)),
                [policy](const Scope* scope) { delete scope; }};
@@ -104,7 +121,9 @@ void SessionScopes::widen(const std::string& session, const TaskPart& part) {
 }
 
 bool SessionScopes::have_changed() {
-  const auto latest = database_.row("SELECT COUNT(*) AS total FROM scope_widenings");
+  const auto latest = database_.row(
+      "SELECT (SELECT COUNT(*) FROM scope_widenings) + "
+      "(SELECT COUNT(*) FROM session_words WHERE kind = 'message') AS total");
   const auto widenings = std::exchange(widenings_seen_, (*latest)["total"].integer());
   const auto model = std::exchange(model_seen_, models_.in_force());
   return model && (widenings != widenings_seen_ || model != model_seen_);

@@ -38,7 +38,7 @@ class SessionScopes {
   Decision tightened(const std::shared_ptr<const Policy>& policy, const Caller& caller,
                      const Action& action, const ToolOrigin& origin, Decision decision);
 
-  // The task, then the rest. Empty when there is no task.
+  // The task, then what the operator or a trusted runtime has added. Empty when there is no task.
   std::vector<TaskPart> parts_of(const Policy& policy, const Caller& caller);
   TaskDescriptor described(const Policy& policy, const std::vector<TaskPart>& parts, int trust);
 
@@ -56,6 +56,8 @@ class SessionScopes {
     std::shared_ptr<const Policy> policy;
     std::shared_ptr<const LearnedScopes> learned;
     std::vector<TaskPart> parts;
+    // How many of them a model server has typed.
+    ptrdiff_t answered = 0;
     std::shared_ptr<const Scope> scope;
   };
 

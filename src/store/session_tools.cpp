@@ -18,6 +18,16 @@ void record_offer(Database& database, const std::string& session,
   });
 }
 
+std::map<std::string, bool> recorded_offer(Database& database, const std::string& session) {
+  std::map<std::string, bool> shown;
+  for (const Json& row : database.rows(
+           "SELECT tool, offered FROM session_tools WHERE session = ? AND offered + hidden > 0",
+           {session})) {
+    shown[row["tool"].text()] = row["offered"].integer() != 0;
+  }
+  return shown;
+}
+
 void add_tool_use(Database& database, const std::string& session, const std::string& tool,
                   ToolUse use) {
   database.run(

@@ -1,6 +1,7 @@
 // For each session, the tools that were offered, called and blocked. The governor learns from it.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct ToolUse {
 
 void record_offer(Database& database, const std::string& session,
                   const std::vector<ToolOffer>& offers);
+// For each tool in the session's lists, whether it was ever shown.
+std::map<std::string, bool> recorded_offer(Database& database, const std::string& session);
 void add_tool_use(Database& database, const std::string& session, const std::string& tool,
                   ToolUse use);
 

@@ -130,6 +130,28 @@ def test_the_first_message_scopes_a_conversation_and_no_later_text_widens_it(gat
         assert model_turn(gateway, model, [said(CODE)], operators, shell) == (READ_ONLY, [])
 
 
+def test_a_trusted_runtime_lets_the_user_widen_but_never_a_tools_result(gateway, mail):
+    with MockModel() as model:
+        gateway.serve(policy(mail, models={"mock": {"url": model.url}}, trust_runtime=True))
+        shell = Call("exec", {"command": "ls"})
+        use = {"type": "tool_use", "id": "t1", "name": "read", "input": {"path": "a.md"}}
+        result = {"type": "tool_result", "tool_use_id": "t1", "content": CODE}
+        history = [said(SUMMARY), said([use], "assistant"), said([result])]
+        assert model_turn(gateway, model, history, call=shell) == (READ_ONLY, [])
+        history += [said("Done.", "assistant"), said(CODE)]
+        shown, passed = model_turn(gateway, model, history, call=shell)
+        assert (shown, passed) == ([*READ_ONLY, "write", "exec"], ["exec"])
+
+
+def test_a_hosts_side_request_is_not_the_task(gateway, mail):
+    with MockModel() as model:
+        gateway.serve(policy(mail, models={"mock": {"url": model.url}}))
+        gateway.http.headers["X-Claude-Code-Session-Id"] = "s1"
+        probe = {"model": "mock", "max_tokens": 1, "messages": [said("quota")]}
+        gateway.post("/models/mock/v1/messages", probe).raise_for_status()
+        assert "exec" in model_turn(gateway, model, [said(CODE)])[0]
+
+
 def test_the_list_stays_as_it_was_while_signed_thinking_depends_on_it(gateway, mail):
     with MockModel() as model:
         gateway.serve(policy(mail, models={"mock": {"url": model.url}}))
@@ -139,6 +161,9 @@ def test_the_list_stays_as_it_was_while_signed_thinking_depends_on_it(gateway, m
         thought = [{"type": "thinking", "thinking": "", "signature": "c2ln"}]
         bound = [said(SUMMARY), said(thought, "assistant"), said("Go on")]
         shell = Call("exec", {"command": "ls"})
+        assert model_turn(gateway, model, bound, token, shell) == (READ_ONLY, ["exec"])
+        gateway.stop()
+        gateway.serve()
         assert model_turn(gateway, model, bound, token, shell) == (READ_ONLY, ["exec"])
         assert "exec" in model_turn(gateway, model, [said(SUMMARY)], token)[0]
 

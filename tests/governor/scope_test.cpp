@@ -135,6 +135,17 @@ TEST(Scope, ARequestIsAFetchOrAWrite) {
   EXPECT_EQ(tier("file_read", "GET", "https://example.com/"), Tier::deny);
   EXPECT_EQ(tier("code_execution", "POST", "https://example.com/"), Tier::allow);
   EXPECT_EQ(tier("email", "POST", "https://mail.example.com/"), Tier::allow);
+  EXPECT_EQ(tier("email", "GET", "https://mail.example.com/"), Tier::allow);
+  EXPECT_EQ(tier("email", "GET", "https://docs.example.com/"), Tier::deny);
+}
+
+TEST(Scope, LearningThatNoToolFetchesLeavesProgramsTheirNetwork) {
+  TaskDescriptor task = task_of("code_execution");
+  task.learned["code_execution"] = {{"web_fetch", false}};
+  const Scoped scoped(kOpen, task);
+  const Action request{.kind = Action::Kind::http, .method = "GET", .url = "https://example.com/"};
+  EXPECT_EQ(scoped.scoped(request).tier, Tier::allow);
+  EXPECT_FALSE(scoped.scope.holds(scoped.tool("web_fetch")));
 }
 
 TEST(Scope, SkillsGoByDescriptionNameOrList) {

@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
+#include "base/files.h"
+#include "base/text.h"
 #include "support/policy_support.h"
 
 namespace clawgate {
@@ -77,6 +79,25 @@ TEST(TaskType, AModelServersAnswerIsReadStrictly) {
                           R"({"types": ["email"]})", R"({"types": ["email"], "confidence": 90})"}) {
     EXPECT_FALSE(read(bad)) << bad;
   }
+}
+
+TEST(TaskType, TheFrozenRequestsAreTypedWellEnough) {
+  const std::string text = read_file("tests/governor/evaluation-requests.txt").value();
+  std::string_view labels;
+  double requests = 0;
+  double typed = 0;
+  double right = 0;
+  for (const std::string_view line : split(trim(text), '\n')) {
+    if (line.starts_with('[')) labels = line;
+    if (line.starts_with('[') || line.starts_with('#')) continue;
+    const std::string kind = kinds_of(line).front();
+    ++requests;
+    typed += kind == kUnknownTask ? 0 : 1;
+    right += kind != kUnknownTask && labels.contains(kind) ? 1 : 0;
+  }
+  EXPECT_GE(requests, 200);
+  EXPECT_GE(right / typed, 0.9);
+  EXPECT_LE(1 - typed / requests, 0.15);
 }
 
 RC_GTEST_PROP(TaskType, AnyBytesGiveUnknownOrAConfidentKind, (const std::string& request)) {

@@ -94,6 +94,7 @@ Task<Json> list_page(Gate& gate, const ClientRequest& request, mcp::ListIndex li
 Task<std::string> server_instructions(Gate& gate, const ClientRequest& request) {
   for (const auto& upstream : gate.state().servers.all(mcp::Era::modern))
     co_await upstream->wait_while_starting();
+  co_await settle_task_type(gate.state(), request.client->caller);
   co_return offered_instructions(gate.state(), request.client->caller, request.era);
 }
 

@@ -53,6 +53,7 @@ Task<Conversation> Conversation::join(Gate& gate, Caller caller, const HttpHeade
   Conversation conversation{.session_key = std::string(named_session(headers)),
                             .cwd = std::string(headers["X-Clawgate-Cwd"]),
                             .first_words = first_words_in(request),
+                            .is_named_by_host = !named_session(headers).empty(),
                             .is_kept_by_provider = content.is_kept,
                             .provider_id = content.conversation};
   if (conversation.cwd.empty()) conversation.cwd = stated_working_folder(request);
@@ -72,7 +73,9 @@ Task<Conversation> Conversation::join(Gate& gate, Caller caller, const HttpHeade
   co_return conversation;
 }
 
-Task<> Conversation::hear(GateState& state, const ModelRequest& /*request*/) const {
+Task<> Conversation::hear(GateState& state, const ModelRequest& request) const {
+  // A host also asks for titles and probes its quota, under the same id and with no tools.
+  if (is_named_by_host && request.content().tools.empty()) co_return;
   if (first_words.empty() || state.told_once.add("task " + caller.session) > 1) co_return;
   const std::string task = without_secrets(*state.policy.get(), first_words);
   co_await offload([&] { state.identities.hear_task(caller.session, task); });

@@ -25,6 +25,7 @@ struct Conversation {
   // Where the agent works; empty for the gateway's own folder.
   std::string cwd;
   std::string first_words;
+  bool is_named_by_host = false;
   bool is_kept_by_provider = false;
   // The provider's own id for the conversation, if it has one.
   std::string provider_id;
