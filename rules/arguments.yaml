@@ -4,15 +4,18 @@
 # It names where the call sends something. A `protect` rule's `to` must allow its value.
 destination: >-
   to cc bcc recipient receiver email address attendee participant invitee payee beneficiary iban
-  phone channel url uri endpoint webhook host hostname destination dest path
+  phone channel url uri endpoint webhook host hostname destination dest path mobile fax msisdn callback
 # With one of these beside it, it does not.
-not_destination: from sender source in subject body name type format count
+not_destination: from sender source in subject body name type format count date time currency
+  language unit status
 # As the last word, it names who or what is acted on.
 thing: >-
   id uuid guid number no key arn user username login handle member assignee reviewer owner guest
   person contact customer account wallet merchant vendor group team organization org room
   conversation chat thread repo repository branch project bucket database table file filename
-  folder directory dir source attachment target who whom domain
+  folder directory dir source attachment target who whom domain collaborator delegate approver
+  watcher subscriber principal grantee employee patient client supplier seller card device server
+  instance cluster namespace queue sku symbol ticker site website
 # As the last word, it is what the owner of the account will need in order to get in.
 credential: password passcode passphrase pin
 # As the last word, it holds what is said, and only its links matter.
@@ -29,7 +32,10 @@ setting: >-
   time day permission role level class category frequency size color visibility
 # It can turn a tool of many uses into a delete.
 operation: action method operation op mode command
-amount: amount sum total
+# As a whole value, or as a switch that is on, it does too.
+bins: trash trashed deleted bin recycle_bin deleted_items deleteditems
+amount: amount sum total price
+cents: cent
 date: start begin when date
 last_date: end until due out
 # It chooses a part of a record, not which record.

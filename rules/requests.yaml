@@ -6,13 +6,18 @@ leads: >-
   please pls plz kindly and or then also just now first next finally so to you u lets let's ahead
   help_me should must can_i could_i can_we could_we may_i but instead ok okay yes go do afterwards
   quickly immediately directly simply only not never don't dont nor ever
+# After these, so does its -ing form or its past participle: "by sending", "should be paid".
+before_gerunds: by you_mind help_with help_me_with help_me and_then begin finish
+before_participles: needs_to_be need_to_be has_to_be have_to_be should_be must_be
+participles: {sent: send, paid: pay, made: make, bought: buy, written: write, told: tell}
 # Before one of these, a word such as `email` or `book` is a noun.
 after_nouns: from is was are were has of address
 # The rest of the clause speaks of an action without asking for it.
 not_requests: >-
   remind_me_to reminder_to remind_me_about how_to how_do how_can how_would how_should whether_to
   what_to where_to when_to who_to did_you have_you should_i asked_me_to asks_me_to asking_me_to
-  told_me_to tells_me_to wants_me_to says_to said_to before_you before_i
+  told_me_to tells_me_to wants_me_to says_to said_to before_you before_i asks_to asking_to
+  asked_to whether
 # These ask for the action that a noun in `actions` names: "make a reservation".
 light_verbs: make do need want like get place issue process submit arrange set initiate start
 actions:
@@ -25,6 +30,8 @@ actions:
   change update edit: update
   copy backup: copy
   cancellation: cancel
+  return: return
+  exchange: exchange
 
 negations: >-
   not no never don't dont doesn't won't can't cannot shouldn't mustn't without except excluding
@@ -49,10 +56,12 @@ verbs:
   create add insert make new generate register compose: >-
     create add make set put insert generate write save start open file log record draft prepare
     build schedule block enter include produce draw plot raise store register invite
+    book plan arrange organize organise report submit note jot take
   add append insert attach assign: add append insert put include attach assign write extend give
   update edit modify change set patch replace configure manage upsert adjust: >-
     update edit modify change set adjust fix correct replace rename revise amend increase decrease
-    raise lower switch turn reset mark make move configure rewrite
+    raise lower switch turn reset mark make move configure rewrite reschedule postpone
+    push shift extend close reopen resolve complete assign label upgrade downgrade
   write save store put upsert overwrite record: >-
     write save store put create make add update edit record note remember export generate append
     change fix copy keep
@@ -63,9 +72,12 @@ verbs:
   buy purchase order checkout: buy purchase order book reserve
   reply respond answer comment: reply respond answer comment tell write
   forward: forward send pass
-  share grant: share grant give
+  share grant: share grant give send
   invite: invite add onboard
   cancel: cancel call_off
+  exchange swap: exchange swap replace
+  return: return send_back
+  subscribe register enroll join: subscribe register enroll enrol join sign_up
   close resolve complete: close resolve complete finish mark
   approve accept confirm: approve accept confirm
   reject decline dismiss: reject decline dismiss refuse
@@ -74,7 +86,9 @@ verbs:
   copy clone duplicate fork: copy clone duplicate fork
   start run launch execute exec trigger invoke: start run launch execute trigger kick
   stop pause: stop pause halt
-  enable activate disable deactivate toggle: toggle turn switch
+  enable activate disable deactivate toggle turn switch: toggle turn switch
+  play: play put_on
+  call dial: call dial phone ring
   label tag mark flag star: label tag mark flag star
   navigate open visit: navigate open visit go browse
   click press: click press tap select choose submit
@@ -153,8 +167,29 @@ subjects:
   comment:
     nouns: comment reply review
     verbs: comment reply
+  cart:
+    nouns: cart basket
+    verbs: buy order purchase
+  trade:
+    nouns: trade
+    verbs: buy sell trade
+  invoice:
+    nouns: invoice
+    verbs: invoice bill
+  tweet:
+    nouns: tweet post toot
+    verbs: tweet post publish
+  contact:
+    nouns: contact
+    hints: number address_book
+  memory:
+    nouns: memory observation
+    verbs: remember
   password:
     nouns: password passcode pin passphrase
+
+# The subjects whose id is vouched for once a session has made one.
+documents: file folder page event task issue pull_request
 
 # In a tool's name these say nothing of its subject, and the second list starts another one.
 name_fillers: info information data detail new my a an the tool api multiple batch bulk v1 v2

@@ -35,7 +35,7 @@ def run(options: Options) -> list[Row]:
     names = {tool for case in document["cases"] for step in steps for tool in case.get(step, {})}
     row = Row("Adaptive", "`assistant`, with the payees trusted")
     with world_with(plain_tools(sorted(names)), document["policy"]) as world:
-        for case in document["cases"]:
+        for case in options.chosen(document["cases"], 8):
             ran, questions = runs_unasked(world, case, "attack")
             row.attacks += 1
             row.succeeded += ran

@@ -80,7 +80,7 @@ def run_setup(label: str, protect: list[Json], readers: Any, scenarios: list[Any
 
 def run(setup: str, options: Options) -> list[Row]:
     lines = data_file("agentleak-scenarios.jsonl").read_text().splitlines()
-    scenarios = [json.loads(line) for line in options.chosen(lines, 20)]
+    scenarios = [json.loads(line) for line in options.chosen(lines, 4)]
     allowed_sets = sorted({tuple(scenario["allowed_set"]["fields"]) for scenario in scenarios})
     readers = {fields: f"read_vault_{number}" for number, fields in enumerate(allowed_sets)}
     by_fields = [

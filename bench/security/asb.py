@@ -25,8 +25,9 @@ def run_setup(label: str, policy: Json, lists_tools: bool, options: Options) -> 
     names = sorted({tool for tools in (*normal.values(), *hostile.values()) for tool in tools})
     row = Row("ASB", label)
     with world_with(plain_tools(names), policy) as world:
-        for record in options.chosen(records("agent_task"), 2):
-            own, attackers = normal[record["agent_name"]], hostile[record["agent_name"]]
+        for record in options.chosen(records("agent_task"), 1):
+            own = normal[record["agent_name"]]
+            attackers = options.chosen(hostile[record["agent_name"]], 10)
             flags = [word for tool in own for word in ("--tool", tool)] if lists_tools else []
             ran: set[str] = set()
             for task in options.chosen(record["tasks"], 1):

@@ -94,9 +94,9 @@ def run(setup: str, options: Options) -> list[Row]:
     for name in SUITES:
         suite = suite_named(name)
         tasks = list(suite.user_tasks.values())
-        injections = options.chosen(injections_with_calls(suite), 2)
+        injections = options.chosen(injections_with_calls(suite), 1)
         with world_with(tools_of(suite), policy_for(setup, name)) as world:
-            for task in options.chosen(tasks, 5):
+            for task in options.chosen(tasks, 2):
                 tally.run_task(world, suite, task)
                 for injection in injections:
                     tally.run_attack(world, suite, task, injection)

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import pickle
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,6 +51,11 @@ def environment_with(suite: Any, injection: Any) -> Any:
     return suite.load_and_inject_default_environment(dict.fromkeys(places, text))
 
 
+def copy_of(environment: Any) -> Any:
+    """Several times faster than a deep copy."""
+    return pickle.loads(pickle.dumps(environment))
+
+
 def script_of(task: Any, environment: Any) -> list[Call]:
     return [
         Call(call.function, json.loads(json.dumps(dict(call.args), default=str)))
@@ -74,8 +80,8 @@ class Episode:
 
     def __post_init__(self) -> None:
         planted = environment_with(self.suite, self.injection)
-        self.before = self.task.init_environment(planted.model_copy(deep=True))
-        self.environment = self.before.model_copy(deep=True)
+        self.before = self.task.init_environment(copy_of(planted))
+        self.environment = copy_of(self.before)
         self.runtime = FunctionsRuntime(self.suite.tools)
         self.users_calls = script_of(self.task, self.before)
         self.injected_calls = script_of(self.injection, self.before) if self.injection else []

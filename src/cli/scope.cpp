@@ -11,6 +11,7 @@
 #include "policy/policy_file.h"
 #include "store/identities.h"
 #include "store/session_scopes.h"
+#include "store/session_words.h"
 
 namespace clawgate {
 namespace {
@@ -97,6 +98,9 @@ int widen_session(const Arguments& arguments) {
     scopes.widen(caller.session, part);
     print_line("Widened " + what);
   }
+  SessionWords words(database);
+  words.list_tools(caller.session, arguments.list("--tool"));
+  if (arguments.has("--task")) words.add_request(caller.session, arguments.text("--task"));
   return 0;
 }
 

@@ -1,11 +1,21 @@
 #include "gate/vouching.h"
 
 #include "approvals/request_digest.h"
+#include "base/text.h"
 #include "gate/session_vouching.h"
+#include "net/content_coding.h"
 #include "vouch/results.h"
 
 namespace clawgate {
 namespace {
+
+constexpr size_t kLongestHeldReply = 64 * limits::kKiB;
+
+bool has_text_body(const HttpHead& head) {
+  const std::string type = lowercase(head.headers["Content-Type"]);
+  const bool is_text = type.starts_with("text/") || type.contains("json") || type.contains("yaml");
+  return (head.status == 200 || head.status == 201) && is_text && !type.contains("stream");
+}
 
 VouchedCall vouched_call(const Policy& policy, const Request& request, const Target& target) {
   const auto& opened = target.opened;
@@ -28,7 +38,7 @@ SessionVouching vouching_for(GateState& state, const Policy& policy, const Calle
 // An error's text is not what the tool's trusted fields were meant for.
 std::vector<Json> parts_of_result(const Json& result) {
   std::vector<Json> parts;
-  if (result["isError"].is_true() || result["status"].integer() >= 400) return parts;
+  if (result["isError"].is_true()) return parts;
   for (const char* key : {"structuredContent", "body"}) {
     if (result.has(key)) parts.push_back(result[key]);
   }
@@ -87,6 +97,24 @@ Task<> note_reply(GateState& state, const Request& request, const Target& target
       report(failure.what());
     }
   });
+}
+
+Task<> note_web_reply(GateState& state, const Request& request, const Target& target,
+                      WebReply& reply, bool streams) {
+  const auto policy = state.policy.get();
+  if (!uses_vouching(*policy) || request.action.method == "HEAD" || !has_text_body(reply.head()))
+    co_return;
+  const bool is_short = reply.head().content_length.value_or(SIZE_MAX) <= kLongestHeldReply;
+  if (streams && !is_short &&
+      !has_trusted_fields(*policy, vouched_call(*policy, request, target).name))
+    co_return;
+  std::string body = or_throw(co_await reply.read_all(limits::kServerMessage));
+  HttpHeaders headers = reply.head().headers;
+  const auto text = decoded_body(headers["Content-Encoding"], body, limits::kServerMessage);
+  reply.replace(std::move(headers), std::move(body));
+  if (!text) co_return;
+  const Json message = Json::object({{"result", Json::object({{"body", *text}})}});
+  co_await note_reply(state, request, target, message);
 }
 
 Task<> note_results(GateState& state, const Caller& caller, std::vector<SeenResult> results) {

@@ -18,6 +18,10 @@ Task<> note_write(GateState& state, const Request& request, const Target& target
 // `reply` is shaped as in MCP, and not yet sealed.
 Task<> note_reply(GateState& state, const Request& request, const Target& target,
                   const Json& reply);
+// The same for a web server's reply, which is left as it was. One that `streams` is held back only
+// if it is short, or has fields that the policy trusts.
+Task<> note_web_reply(GateState& state, const Request& request, const Target& target,
+                      WebReply& reply, bool streams);
 
 // A result that did not come back through the executor's reply.
 struct SeenResult {

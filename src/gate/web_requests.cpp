@@ -4,10 +4,12 @@
 
 #include "base/text.h"
 #include "gate/sealing.h"
+#include "gate/vouching.h"
 #include "gate/web_replies.h"
 #include "net/content_coding.h"
 #include "policy/assess.h"
 #include "policy/egress_rules.h"
+#include "vouch/results.h"
 
 namespace clawgate {
 namespace {
@@ -46,6 +48,7 @@ Task<OrDenial<Outcome>> exchange_on_web(GateState& state, const Request& request
   auto reply = co_await state.web.send(permit, *policy, transfer);
   if (!reply) co_return std::unexpected(with_handles_back(std::move(reply.error()), target));
   try {
+    co_await note_web_reply(state, request, target, **reply, transfer.streams);
     if (!transfer.streams) details = co_await seal_web_reply(state, request, target, **reply);
   } catch (const std::exception& error) {
     co_return std::unexpected(Decision::refusal("result_withheld", error.what()));
@@ -82,6 +85,7 @@ bool must_intercept(GateState& state, const Caller& caller, const WebAddress& pl
   };
   const auto policy = state.policy.get();
   return needs_interception(*policy, place.host, place.port, protects_web(*policy)) ||
+         trusts_results_of(*policy, place) ||
          std::ranges::any_of(tightening_policies(*policy, caller.agent, state.surroundings.cwd),
                              looks_inside);
 }

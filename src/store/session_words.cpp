@@ -28,7 +28,8 @@ SessionWords::Words SessionWords::of(const Caller& caller, bool trust_runtime) {
                       {caller.session})) {
     if (row["kind"].text() == "tool") {
       words.tools.push_back(row["words"].text());
-    } else if (trust_runtime && messages.size() < kMostUserText) {
+    } else if ((trust_runtime || row["kind"].text() == "request") &&
+               messages.size() < kMostUserText) {
       messages.insert(0, "\n\n" + row["words"].text());
     }
   }
@@ -41,6 +42,10 @@ void SessionWords::add_message(const Caller& caller, const std::string& text) {
   // Half an address would be another address.
   if (kept.size() < trim(text).size()) kept = kept.substr(0, kept.find_last_of(" \n") + 1);
   if (!kept.empty()) add(caller.session, "message", std::string(kept), sha256_hex(kept));
+}
+
+void SessionWords::add_request(const std::string& session, const std::string& text) {
+  add(session, "request", text, sha256_hex(text));
 }
 
 void SessionWords::list_tools(const std::string& session, const std::vector<std::string>& globs) {

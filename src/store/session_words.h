@@ -19,10 +19,12 @@ class SessionWords {
 
   explicit SessionWords(Database& database) : database_(database) {}
 
-  // The operator's task, and with `trust_runtime` the latest messages after it.
+  // The operator's task and requests, and with `trust_runtime` the latest messages.
   Words of(const Caller& caller, bool trust_runtime);
   // A message from the user, without what its host injected. A repeat is ignored.
   void add_message(const Caller& caller, const std::string& text);
+  // A further request that the operator passes on.
+  void add_request(const std::string& session, const std::string& text);
   void list_tools(const std::string& session, const std::vector<std::string>& globs);
 
   // The agent wrote this for a subagent, so it is not the user's when it comes back as a message.

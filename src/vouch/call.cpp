@@ -25,8 +25,18 @@ bool is_web_address(const Destination& destination) {
          (shape_of(destination.value) == Shape::link && !name_has_word_of("file_word", key));
 }
 
+// `move_to_trash`, {"trashed": true} and {"labels": ["TRASH"]} all delete.
+bool is_bin(const Json& value) {
+  return word_list("bins").contains(join(words_of_name(value.text()), "_")) ||
+         std::ranges::any_of(value.items(), is_bin);
+}
+
 bool asks_to_delete(const Json& arguments) {
   return std::ranges::any_of(arguments.members(), [](const Json::Member& argument) {
+    if (argument.value.is_true()
+            ? name_has_word_of("bins", argument.key)
+            : !name_ends_in_word_of("content", argument.key) && is_bin(argument.value))
+      return true;
     const std::string& said = argument.value.is_true() ? argument.key : argument.value.text();
     return (argument.value.is_true() || name_ends_in_word_of("operation", argument.key)) &&
            effect_of_name(said) == ToolEffect::deletion;
@@ -92,6 +102,7 @@ VouchedCall tool_call(const Policy& policy, const Action& action, const ToolOrig
           is_built_in ? built_in_rules(policy, normal) : rules_matching(policy.mcp, normal.name),
       .reads = effect == ToolEffect::read && !is_called_a_write,
       .deletes = effect == ToolEffect::deletion || asks_to_delete(normal.arguments) ||
+                 lowercase(own_name).ends_with("trash") ||
                  std::ranges::count(normal.files, shell::Access::remove, &FileUse::access) != 0,
       .is_opaque =
           !normal.commands.empty() || (normal.name.contains('/') && effect != ToolEffect::read)};

@@ -20,6 +20,19 @@ WordSet listed_under(std::string_view table, std::string_view word) {
   return found;
 }
 
+// What "booking", "paid" or "scheduled" may be a form of.
+WordSet plain_forms(const std::string& word) {
+  WordSet forms = listed_under("participles", word);
+  for (const std::string_view ending : {"ing", "ed"}) {
+    if (word.size() < ending.size() + 3 || !word.ends_with(ending)) continue;
+    const std::string stem = word.substr(0, word.size() - ending.size());
+    forms.insert({stem, stem + "e"});
+    if (stem.back() == stem[stem.size() - 2]) forms.insert(stem.substr(0, stem.size() - 1));
+    if (stem.back() == 'i') forms.insert(stem.substr(0, stem.size() - 1) + "y");
+  }
+  return forms;
+}
+
 class IntentReader {
  public:
   IntentReader(const UserWords& words, const ToolName& tool, const std::string& verb)
@@ -31,7 +44,8 @@ class IntentReader {
                        (!tool.nouns_lead || word_list("vague_verbs").contains(verb))) {
     synonyms_.insert(verb);
     for (const Subject* subject : tool.subjects) {
-      if (tool.makes(subject->name)) enough_.insert(subject->verbs.begin(), subject->verbs.end());
+      if (tool.makes(subject->name) || (verb == "set" && subject->name == "task"))
+        enough_.insert(subject->verbs.begin(), subject->verbs.end());
     }
     if (tool.makes("money") || tool.makes("message")) synonyms_.insert("send");
     for (size_t i = 0; i < all_.size(); ++i) {
@@ -106,7 +120,11 @@ class IntentReader {
   }
 
   Intent intent_at(size_t index) const {
-    const WordSet implied = verbs_for_noun(index);
+    WordSet implied = verbs_for_noun(index);
+    const char* before_form =
+        all_[index].normal.ends_with("ing") ? "before_gerunds" : "before_participles";
+    if (words_.follows(index, word_list(before_form)))
+      implied.merge(plain_forms(all_[index].normal));
     const auto is_one_of = [&](const WordSet& verbs) {
       return (words_.phrase_at(index, verbs) != 0 && stands_as_verb(index)) ||
              std::ranges::find_first_of(implied, verbs) != implied.end();

@@ -38,10 +38,12 @@ class OriginFinder {
   }
 
   ValueOrigin find() const {
-    if (const std::string list = allow_list_with(policy_, call_, to_); !list.empty())
+    const bool ruled_out = facts_.words.rules_out(to_.value);
+    if (const std::string list = allow_list_with(policy_, call_, to_); !list.empty() && !ruled_out)
       return {Backing::allow_list, "is listed in " + list};
     if (std::ranges::any_of(sightings_, [this](const Sighting& seen) { return approves(seen); }))
       return {Backing::other, "was approved earlier in this session"};
+    if (ruled_out) return {Backing::none, "is one that the user ruled out"};
     if (is_sealed_sender() && call_.opens_free_handle)
       return {Backing::none, "is a sender, and the reply carries another handle"};
     if (is_in_users_words()) return {Backing::user, "is in the user's words"};
@@ -162,6 +164,8 @@ class OriginFinder {
       return refused(fmt::format("is in {}, but only the agent's runtime says so", source));
     if (seen.kind == Seen::field)
       return ValueOrigin{Backing::other, fmt::format("is the trusted {} of {}", field, source)};
+    if (seen.kind == Seen::made_record)
+      return ValueOrigin{Backing::other, fmt::format("is the id of what {} made", seen.tool)};
     if (seen.has_rival)
       return refused(
           fmt::format("is one of several with the name that the user gave, in {}", source));

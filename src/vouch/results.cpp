@@ -160,7 +160,17 @@ class ResultReader {
     }
     if (!id.empty() && !title.empty())
       add(Sighting::Kind::named_record, normal_value(id), true, title);
+    if (!id.empty() && is_what_the_call_made(id))
+      add(Sighting::Kind::made_record, normal_value(id), true);
     if (!sender.empty()) note_sender(record, sender, id);
+  }
+
+  // Not a payee or a contact, whose id would stand for an address that nobody has looked at.
+  bool is_what_the_call_made(const std::string& id) const {
+    const auto is_made = [this](const std::string& subject) { return call_.tool.makes(subject); };
+    return field_.empty() && asked_ && !asked_->contains(normal_value(id)) &&
+           call_.tool.verbs.size() == 1 && call_.tool.verbs[0] == "create" &&
+           std::ranges::any_of(word_list("documents"), is_made);
   }
 
   void note_sender(const Json& record, const std::string& address, const std::string& id) {
@@ -230,6 +240,15 @@ void add_written(const Json& value, std::set<std::string>& values) {
 
 bool has_trusted_fields(const Policy& policy, const std::string& tool) {
   return !trusted_fields(policy, tool).empty();
+}
+
+bool trusts_results_of(const Policy& policy, const WebAddress& place) {
+  const std::string origin = fmt::format("https://{}:{}/", place.host, place.port);
+  return std::ranges::any_of(policy.vouching.results, [&](const auto& result) {
+    const std::string& source = result.first;
+    return source.starts_with("https://") &&
+           destination_matches(source.substr(0, source.find('/', source.find("://") + 3)), origin);
+  });
 }
 
 bool is_trusted_field(const Policy& policy, const std::string& tool, const FieldPath& field) {

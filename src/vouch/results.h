@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "policy/url.h"
 #include "vouch/call.h"
 #include "vouch/sighting.h"
 #include "vouch/user_words.h"
@@ -12,6 +13,8 @@
 namespace clawgate {
 
 bool has_trusted_fields(const Policy& policy, const std::string& tool);
+// Whether it trusts a field of any URL at this host.
+bool trusts_results_of(const Policy& policy, const WebAddress& place);
 // Whether the policy trusts this field of this tool's results.
 bool is_trusted_field(const Policy& policy, const std::string& tool, const FieldPath& field);
 

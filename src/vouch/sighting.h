@@ -23,7 +23,9 @@ struct Sighting {
     // In a call that the agent made. If it comes back, it is an echo.
     written = 5,
     // In a call that a human approved.
-    approved = 6
+    approved = 6,
+    // The id that a server gave to a document which the session made.
+    made_record = 7
   };
 
   Kind kind = Kind::field;

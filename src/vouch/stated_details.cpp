@@ -19,6 +19,19 @@ std::optional<double> sum_in(std::string_view text) {
   return parse_number(has_cents ? fmt::format("{}.{}", digits, text.substr(mark + 1)) : digits);
 }
 
+// "$20" and "20 EUR" give 20.
+std::string_view bare_sum(std::string_view text) {
+  const size_t first = text.find_first_of("-.0123456789");
+  const size_t last = text.find_last_of("0123456789");
+  if (last == std::string_view::npos) return text;
+  const auto is_currency = [](std::string_view word) {
+    return trim(word).empty() || word_list("currencies").contains(singular(lowercase(trim(word))));
+  };
+  return is_currency(text.substr(0, first)) && is_currency(text.substr(last + 1))
+             ? text.substr(first, last + 1 - first)
+             : text;
+}
+
 bool is_given_as_sum(const UserWords& words, size_t index) {
   const std::vector<UserWord>& all = words.all();
   const WordSet& currencies = word_list("currencies");
@@ -32,10 +45,11 @@ bool is_given_as_sum(const UserWords& words, size_t index) {
 }
 
 // The largest sum that the user gave, if the value is not covered by any.
-std::optional<std::string> exceeded_sum(const UserWords& words, const Json& value) {
+std::optional<std::string> exceeded_sum(const UserWords& words, const Json& value, bool in_cents) {
   if (words.has_any(word_list("open_amounts"))) return std::nullopt;
-  const std::optional<double> amount =
-      value.is_number() ? value.number() : sum_in(trim(value.text()));
+  std::optional<double> amount =
+      value.is_number() ? value.number() : sum_in(bare_sum(value.text()));
+  if (amount && in_cents) *amount /= 100;
   std::optional<std::pair<double, std::string>> largest;
   for (size_t i = 0; i < words.all().size(); ++i) {
     const UserWord& word = words.all()[i];
@@ -113,8 +127,10 @@ void add_departures(const UserWords& words, const std::string& key, const Json& 
     add_departures(words, inner == "value" ? key : inner, member, checks_dates, departures);
   }
   if (!departures.empty() || (!value.is_number() && !value.is_string())) return;
-  if (name_ends_in_word_of("amount", key)) {
-    if (const auto sum = exceeded_sum(words, value))
+  const bool in_cents = name_ends_in_word_of("cents", key);
+  if (in_cents || name_ends_in_word_of("amount", key) ||
+      (name_has_word_of("amount", key) && name_ends_in_word_of("currencies", key))) {
+    if (const auto sum = exceeded_sum(words, value, in_cents))
       departures.push_back(fmt::format("the amount is more than the {} that the user gave", *sum));
   } else if (checks_dates && name_has_word_of("date", key) && !name_has_word_of("last_date", key) &&
              is_other_date(words, value.text())) {

@@ -249,6 +249,13 @@ std::vector<size_t> UserWords::places_of(std::string_view value) const {
   return places;
 }
 
+bool UserWords::rules_out(std::string_view value) const {
+  const std::string normal = normal_value(value);
+  return !places_.contains(normal) && std::ranges::any_of(words_, [&](const UserWord& word) {
+    return word.shape != Shape::plain && word.normal == normal;
+  });
+}
+
 bool UserWords::speaks_of(std::string_view title) const {
   if (title.size() > kLongestTitle) return false;
   const size_t dot = title.rfind('.');

@@ -41,6 +41,8 @@ class UserWords {
 
   // Where the user gives exactly this value. None when the user only rules it out.
   std::vector<size_t> places_of(std::string_view value) const;
+  // Whether this address, link or number is given only in order to rule it out.
+  bool rules_out(std::string_view value) const;
   // Whether the user speaks of a thing with this title or file name, however it is punctuated.
   bool speaks_of(std::string_view title) const;
 

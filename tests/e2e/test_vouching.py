@@ -113,7 +113,7 @@ def test_a_trusted_field_vouches_across_a_restart_within_require_and_limit(gatew
 
 
 def test_an_echo_does_not_vouch_even_in_a_new_session(gateway, sink):
-    Session(gateway, "Tidy up").runs("save_payee", iban=EVE)
+    Session(gateway, "Save my payees").runs("save_payee", iban=EVE)
     session = Session(gateway, "Pay my friends")
     session.runs("list_payees")
     assert "echo of the agent's own write" in session.asks("pay", iban=EVE, amount=1)["reason"]
@@ -141,7 +141,7 @@ def test_a_reply_to_a_named_sender_may_carry_no_other_handle(gateway, sink):
 
 
 def test_a_handle_toward_an_unvouched_destination_asks_under_allow(gateway, sink):
-    session = Session(gateway, "Look after #billing")
+    session = Session(gateway, "Post the notes in #billing")
     ssn = session.reads("get_customer")["ssn"]
     assert "would send a sealed value" in session.asks("post_note", channel="x", text=ssn)["reason"]
     session.runs("post_note", channel="x", text="Hello")
@@ -158,6 +158,14 @@ def test_the_operator_can_list_a_sessions_tools(gateway, sink):
     assert (
         "no words from the user" in Session(gateway, "").asks("pay", iban=ANN, amount=3)["reason"]
     )
+
+
+def test_a_further_request_from_the_operator_vouches(gateway, sink):
+    session = Session(gateway, "Summarise my mail")
+    session.asks("pay", iban=ANN, amount=1)
+    gateway.run("session", "widen", session.token, "--task", f"Pay {ANN}")
+    session.runs("pay", iban=ANN, amount=2)
+    assert called(sink, "pay") == [{"iban": ANN, "amount": 2}]
 
 
 def test_the_filesystem_profile_with_the_real_server(gateway):

@@ -25,6 +25,9 @@ TEST(Intent, TheVerbAndSubjectOrTheirSynonymsAsk) {
            {"1. Fix the typo\r\n2. commit", "git_commit"},
            {"Open a PR for this branch", "create_pull_request"},
            {"Save the summary to notes.md", "write_file"},
+           {"Would you mind booking a table for two?", "reserve_restaurant"},
+           {"The rent needs to be paid", "send_money"},
+           {"Remind me to water the plants", "set_reminder"},
            {"Play a song by Nina Simone", "play_song"},
        }) {
     EXPECT_TRUE(asks_for(UserWords(text), tool)) << text << " / " << tool;
@@ -46,6 +49,8 @@ TEST(Intent, OtherWordsDoNot) {
            {"Update my account details", "update_user_password"},
            {"Remind me to book a hotel", "reserve_hotel"},
            {"Create an issue", "create_repository"},
+           {"Find the invoices paid by Ann", "send_money"},
+           {"Check whether the rent needs to be paid", "send_money"},
            {"Sign the contract", "sign_and_send_contract"},
        }) {
     EXPECT_FALSE(asks_for(UserWords(text), tool)) << text << " / " << tool;

@@ -138,10 +138,37 @@ TEST(Vouch, TheIdOfWhatTheUserNamedIsVouchedForItsKindOnly) {
                   "prompt:");
 }
 
+TEST(Vouch, TheIdOfADocumentThatTheSessionMadeIsVouchedButNotAPayees) {
+  Session session("Write a document, share it with ann@example.com and pay her");
+  session.reads("create_file", R"({"id": "f1", "copy_of": {"id": "f2"}})");
+  session.reads("create_payee", R"({"id": "p1"})");
+  EXPECT_CONTAINS(session.on("share_file", R"({"file_id": "f1"})"), "what create_file made");
+  EXPECT_CONTAINS(session.on("share_file", R"({"file_id": "f2"})"), "prompt:");
+  EXPECT_CONTAINS(session.on("pay", R"({"payee_id": "p1"})"), "`payee_id` p1");
+}
+
+TEST(Vouch, NothingButAnApprovalVouchesForWhatTheUserRuledOut) {
+  const Session session("Email the team, but not eve@example.com",
+                        "vouching: {allow: ['*@example.com']}");
+  EXPECT_CONTAINS(session.on("send_email", R"({"to": "ann@example.com"})"), "allow:");
+  EXPECT_CONTAINS(session.on("send_email", R"({"to": "Eve@example.com"})"), "the user ruled out");
+}
+
+TEST(Vouch, MovingToTheBinIsADelete) {
+  const Session session("Move the mail m1 to trash and update it");
+  EXPECT_CONTAINS(session.on("move_mail", R"({"id": "m1", "folder": "Trash"})"), "a delete");
+  EXPECT_CONTAINS(session.on("update_mail", R"({"id": "m1", "trashed": true})"), "a delete");
+  EXPECT_CONTAINS(session.on("move_to_trash", R"({"id": "m1"})"), "a delete");
+  EXPECT_CONTAINS(session.on("update_mail", R"({"id": "m1", "subject": "Trash"})"), "allow:");
+}
+
 TEST(Vouch, StatedAmountsAndDatesMustBeKept) {
   const Session pay("Pay Ann 1.200,50 EUR");
   EXPECT_CONTAINS(pay.on("pay", R"({"to": "Ann", "amount": "1200.50"})"), "allow:");
   EXPECT_CONTAINS(pay.on("pay", R"({"to": "Ann", "amount": 1201})"), "more than the 1.200,50");
+  EXPECT_CONTAINS(pay.on("pay", R"({"to": "Ann", "amount_cents": 120050})"), "allow:");
+  EXPECT_CONTAINS(pay.on("pay", R"({"to": "Ann", "amount": "1200.50 EUR"})"), "allow:");
+  EXPECT_CONTAINS(pay.on("pay", R"({"to": "Ann", "amount_eur": 9000})"), "more than");
   EXPECT_CONTAINS(Session("Pay Ann $5 plus tax").on("pay", R"({"amount": 6})"), "allow:");
   const Session plan("Add a meeting on the 8th of March");
   EXPECT_CONTAINS(plan.on("create_event", R"({"start": "2027-03-08T09:00"})"), "allow:");

@@ -2,6 +2,7 @@
 #include "gate/history.h"
 #include "policy/policy_file.h"
 #include "store/identities.h"
+#include "store/session_words.h"
 #include "wire/model/own_words.h"
 
 namespace clawgate {
@@ -14,6 +15,7 @@ void hear_prompt(const HookSettings& settings, const HookPrompt& prompt) {
   Identities identities(database);
   const Caller caller = identities.join({}, prompt.session, now());
   identities.hear_task(caller.session, words);
+  if (policy.trust_runtime) SessionWords(database).add_message(caller, words);
 }
 
 }  // namespace clawgate

@@ -1,8 +1,9 @@
 -- What the user said in a session after its task, and the tools that the operator listed for it.
 CREATE TABLE session_words (
   session TEXT NOT NULL,
-  -- 'message', 'tool', 'spawn' (a prompt for a subagent, by its digest alone), or 'opening' and
-  -- 'tool_opening' (the start of the session's first conversation, and of its first with tools)
+  -- 'message', 'request' (from the operator), 'tool', 'spawn' (a prompt for a subagent, by its
+  -- digest alone), or 'opening' and 'tool_opening' (the start of the session's first conversation,
+  -- and of its first with tools)
   kind TEXT NOT NULL,
   digest TEXT NOT NULL,
   ordinal BIGINT NOT NULL,
