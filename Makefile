@@ -8,6 +8,7 @@ BENCH_SECURITY := PYTHONPATH=bench:tests .deps/bench-security/bin/python -m secu
 .PHONY: bench-security bench-security-slice bench-load fuzz faults races
 .PHONY: bench-security bench-security-slice
 .PHONY: bench-shell bench-shell-accuracy
+.PHONY: bench-egress
 
 # Serves the reference filesystem server on a sample folder. ARGS go to `clawgate serve`.
 run: build
@@ -61,6 +62,12 @@ bench-shell: build
 
 bench-shell-accuracy: build
 	@bench/shell_accuracy.py
+	@scripts/setup.sh hook_bench
+	bench/hook.py
+
+bench-egress: build
+	@scripts/setup.sh bench_egress
+	@bench/egress.py $(ARGS)
 
 # ARGS go to the harness; try ARGS=--help.
 bench-security: build

@@ -16,6 +16,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -138,13 +139,26 @@ def medians(rounds: int, *measures: Callable[[], float]) -> list[float]:
     return [statistics.median(column) for column in zip(*samples, strict=True)]
 
 
-def report(what: str, peer: str, figures: list[float], target: str) -> float:
-    ratio = figures[0] / figures[1]
-    print(f"{what}: clawgate {figures[0]:.0f}, {peer} {figures[1]:.0f}: {ratio:.2f}x ({target})")
-    return ratio
+@dataclass
+class Comparison:
+    name: str
+    unit: str
+    peer: str
+    figures: list[float]
+    target: float
+
+    @property
+    def times(self) -> float:
+        ours, theirs = self.figures
+        return theirs / ours if self.unit == "ms" else ours / theirs
+
+    def row(self) -> str:
+        ours, theirs = (f"{figure:,.0f} {self.unit}" for figure in self.figures)
+        cells = [self.name, ours, f"{self.peer}: {theirs}", f"{self.times:.1f}x", f"{self.target}x"]
+        return f"| {' | '.join(cells)} |"
 
 
-def compare(bench: Bench, rounds: int) -> bool:
+def compare(bench: Bench, rounds: int) -> list[Comparison]:
     ours, pid = bench.start_clawgate()
     tinyproxy, mitmproxy = bench.start_tinyproxy(), bench.start_mitmproxy()
     plain = f"http://localhost:{bench.plain}"
@@ -155,35 +169,43 @@ def compare(bench: Bench, rounds: int) -> bool:
     )
     speed = bench.megabytes_a_second(ours, f"https://localhost:{bench.secure}")
     peak = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]
-    print(f"1 GiB intercepted: {speed:.0f} MB/s; the gateway's peak is {int(peak) // 1024} MiB")
     requests = medians(
         rounds,
-        lambda: bench.requests_a_second(ours, 20_000),
-        lambda: bench.requests_a_second(mitmproxy, 2_000),
+        lambda: bench.requests_a_second(ours, 15_000),
+        lambda: bench.requests_a_second(mitmproxy, 1_500),
     )
     starts = medians(
-        4 * rounds,
+        3 * rounds,
         lambda: 1000 * bench.seconds([bench.program, "run", "--", "true"])[0],
         lambda: 1000 * bench.seconds([SRT, "true"])[0],
     )
-    return all(
-        [
-            report("tunnel, MB/s", "tinyproxy", tunnel, "at least 1") >= 1,
-            report("intercepted requests/s", "mitmproxy", requests, "at least 10") >= 10,
-            report("run -- true, ms", "sandbox-runtime", starts, "at most 0.33") <= 1 / 3,
-        ]
+    comparisons = [
+        Comparison("Tunnel", "MB/s", "tinyproxy", tunnel, 1),
+        Comparison("Intercepted HTTPS", "requests/s", "mitmproxy", requests, 10),
+        Comparison("Sandbox start", "ms", "sandbox-runtime", starts, 3),
+    ]
+    print("| | Clawgate | Peer | Times as fast | Target |\n|---|---|---|---|---|")
+    print("\n".join(comparison.row() for comparison in comparisons))
+    print(
+        f"\nMedians of {rounds} rounds: a 1 GiB download; 1 KiB replies on {CONNECTIONS} "
+        f"connections; `run -- true`. An intercepted 1 GiB download makes {speed:,.0f} MB/s, and "
+        f"the gateway's memory peaks at {int(peak) // 1024} MiB."
     )
+    return comparisons
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", type=Path, default=ROOT / "build/clawgate")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--json", type=Path, help="also write the ratios to this file")
     options = parser.parse_args()
+    program = ROOT / os.environ.get("CLAWGATE_PROGRAM", "build/clawgate")
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        bench = Bench(Path(folder), options.program.resolve(), stack)
-        return 0 if compare(bench, options.rounds) else 1
+        comparisons = compare(Bench(Path(folder), program, stack), options.rounds)
+    if options.json:
+        ratios = [{"name": c.name, "times": c.times, "target": c.target} for c in comparisons]
+        options.json.write_text(json.dumps(ratios))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

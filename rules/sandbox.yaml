@@ -22,6 +22,7 @@ variables: [TERM, TERM_PROGRAM, COLORTERM, NO_COLOR, FORCE_COLOR, LANG, LANGUAGE
 # The same, and the folder that each names is readable.
 folder_variables: [JAVA_HOME, GOROOT, RUSTUP_HOME, NVM_DIR, PYENV_ROOT, VIRTUAL_ENV, CONDA_PREFIX]
 
+proxy_variables: [http_proxy, https_proxy, HTTP_PROXY, HTTPS_PROXY, YARN_HTTP_PROXY, YARN_HTTPS_PROXY]
 # Each names the bundle that holds Clawgate's authority.
 ca_variables: [SSL_CERT_FILE, CURL_CA_BUNDLE, GIT_SSL_CAINFO, REQUESTS_CA_BUNDLE, PIP_CERT,
                NODE_EXTRA_CA_CERTS, CARGO_HTTP_CAINFO, AWS_CA_BUNDLE, DENO_CERT, CONDA_SSL_VERIFY]
@@ -64,6 +65,8 @@ providers:
 #   set        [file, keys, value] for the copies; `mcp` is the same, if the policy has servers
 #   system     a settings file of the machine's, in place of a hook in the user's settings
 #   logins     the secret is `at` these keys of a file. The copy has a placeholder, and `inside`.
+#   environment  [file, keys] of the variables that the host's settings set. Those for models count
+#              as the user's own, and the copy has the sandbox's values.
 #   variables  are set, and `passed` are passed in
 # URL is the gateway's, and HOOK the hook's command line.
 hosts:
@@ -86,6 +89,7 @@ hosts:
         inside: [[[claudeAiOauth, refreshToken], clawgate-placeholder],
                  [[claudeAiOauth, expiresAt], 4102444800000]]
       - {provider: anthropic, file: ../.claude.json, at: [primaryApiKey]}
+    environment: [settings.json, [env]]
     variables: {CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1"}
     passed: [ANTHROPIC_MODEL, ANTHROPIC_DEFAULT_*_MODEL]
   codex:
@@ -142,4 +146,6 @@ hosts:
   openclaw:
     programs: [openclaw]
     read: [skills]
+    copy: [workspace/AGENTS.md, workspace/IDENTITY.md, workspace/SOUL.md, workspace/TOOLS.md,
+           workspace/USER.md]
     mcp: [openclaw.json, [mcp, servers, clawgate], {url: URL/mcp, transport: streamable-http}]

@@ -55,23 +55,24 @@ http:
   hosts:
     "*": prompt
     # Package managers and git may download. Anything else sent to these hosts asks.
-    pypi.org: &download {GET: allow, HEAD: allow, "*": prompt}
+    pypi.org: &download {GET: allow, HEAD: allow, WEBSOCKET: prompt, "*": prompt}
     files.pythonhosted.org: *download
     conda.anaconda.org: *download
     repo.anaconda.com: *download
     registry.npmjs.org: &npm
-      {GET: allow, HEAD: allow, "POST /-/npm/v1/security/*": allow, "*": prompt}
+      {GET: allow, HEAD: allow, "POST /-/npm/v1/security/*": allow, WEBSOCKET: prompt, "*": prompt}
     registry.yarnpkg.com: *npm
     repo.yarnpkg.com: *download
     nodejs.org: *download
     jsr.io: *download
+    npm.jsr.io: *download
     crates.io: *download
     index.crates.io: *download
     static.crates.io: *download
     static.rust-lang.org: *download
     proxy.golang.org: *download
     sum.golang.org: *download
-    storage.googleapis.com: {"GET /proxy-golang-org-prod/*": allow, "*": prompt}
+    storage.googleapis.com: {"GET /proxy-golang-org-prod/*": allow, WEBSOCKET: prompt, "*": prompt}
     repo.maven.apache.org: *download
     repo1.maven.org: *download
     plugins.gradle.org: *download
@@ -81,9 +82,12 @@ http:
     index.rubygems.org: *download
     repo.packagist.org: *download
     api.nuget.org: *download
+    repo.hex.pm: *download
+    pub.dev: *download
     deb.debian.org: *download
     archive.ubuntu.com: *download
-    github.com: &git {GET: allow, HEAD: allow, "POST /*/git-upload-pack": allow, "*": prompt}
+    github.com: &git
+      {GET: allow, HEAD: allow, "POST /*/git-upload-pack": allow, WEBSOCKET: prompt, "*": prompt}
     gitlab.com: *git
     bitbucket.org: *git
     codeberg.org: *git

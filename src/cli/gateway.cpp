@@ -36,7 +36,8 @@ Task<int> until_signalled() {
   co_return 0;
 }
 
-Task<> run_until_ending(Gate* gate, const AgentPort* port, Task<int> work, Ending* ending) {
+Task<> run_until_ending(Gate* gate, std::function<size_t()> under_way, Task<int> work,
+                        Ending* ending) {
   spawn(end_after(until_signalled(), ending));
   gate->start();
   spawn(end_after(std::move(work), ending));
@@ -45,7 +46,7 @@ Task<> run_until_ending(Gate* gate, const AgentPort* port, Task<int> work, Endin
   gate->state().draining.request();
   // A second signal ends the wait.
   spawn(end_after(until_signalled(), ending));
-  for (Millis waited = 0; port->under_way() > 0 && waited < kLongestDrain; waited += kDrainStep) {
+  for (Millis waited = 0; under_way() > 0 && waited < kLongestDrain; waited += kDrainStep) {
     if (co_await ending->reached.wait(kDrainStep)) break;
   }
   co_await gate->stop();
@@ -92,7 +93,8 @@ void Gateway::run(Task<int> work) {
   raise_descriptor_limit();
   spawn(channels.follow_policy());
   Ending ending;
-  run_loop(run_until_ending(&gate, &agent_port_, std::move(work), &ending));
+  const auto under_way = [this] { return agent_port_.under_way() + egress_door.under_way(); };
+  run_loop(run_until_ending(&gate, under_way, std::move(work), &ending));
   // Connections are still open and workers may be mid-write, so nothing is torn down under them.
   std::fflush(nullptr);
   std::_Exit(*ending.status);

@@ -44,11 +44,13 @@ RunSession session_for_run(const Arguments& arguments, GateState& state) {
 }
 
 // Unless the user names a policy, a run joins the gateway that serves this state folder.
+std::optional<std::string> joined_policy(const Arguments& arguments) {
+  if (arguments.has("--policy") || environment("CLAWGATE_POLICY")) return std::nullopt;
+  return OwnPorts(arguments.state_folder()).served_policy();
+}
+
 std::string policy_for_run(const Arguments& arguments, const Project& project) {
-  const bool is_named = arguments.has("--policy") || environment("CLAWGATE_POLICY");
-  std::string source =
-      (is_named ? std::nullopt : OwnPorts(arguments.state_folder()).served_policy())
-          .value_or(arguments.policy_source());
+  std::string source = joined_policy(arguments).value_or(arguments.policy_source());
   const std::string named = normal_path(with_home_expanded(source), project.cwd);
   if (path_exists(named) && is_within(named, project.root) && real_path(named, "/") != named) {
     throw Failure("the agent could repoint the link {}; give --policy the file that it leads to",
@@ -70,6 +72,17 @@ std::vector<Listener> published_ports(const Arguments& arguments, const Policy& 
   return listeners;
 }
 
+void warn_of_unused_variables(const Policy& policy) {
+  if (environment("CLAWGATE_SANDBOX")) return;
+  if (environment("CLAWGATE_URL"))
+    report("warning: a run does not use the gateway in CLAWGATE_URL; its policy is " +
+           policy.source);
+  if (!policy.egress.upstream_proxy && (environment("HTTPS_PROXY") || environment("https_proxy")))
+    report(
+        "warning: the gateway does not use HTTPS_PROXY; if it must, set http.upstream_proxy in the "
+        "policy");
+}
+
 class Run {
  public:
   Run(const Arguments& arguments, Project project)
@@ -84,6 +97,7 @@ class Run {
                                                : host_started_by(command[0]);
     std::vector<Listener> published = published_ports(arguments_, *policy);
     session_ = session_for_run(arguments_, state);
+    warn_of_unused_variables(*policy);
 
     SandboxPlan plan;
     share_files(plan, project_, policy->egress.sandbox, command[0]);
@@ -98,9 +112,9 @@ class Run {
     hide_secrets_and_sockets(plan);
     set_up_git(plan, project_);
     set_policy_variables(plan, *policy);
-    Refreezer refreezer(plan);
+    refreezer_.emplace(plan);
     sandbox_.emplace(plan, project_, command, policy->egress.sandbox.nested);
-    spawn(watch(std::move(refreezer)));
+    spawn(watch());
     gateway_.run(attend(std::move(published)));
   }
 
@@ -110,10 +124,10 @@ class Run {
   }
 
  private:
-  Task<> watch(Refreezer refreezer) {
+  Task<> watch() {
     try {
       while (co_await sleep_for(kSandboxWatchTime), !has_ended_) {
-        refreezer.follow_replacements(sandbox_->mount_namespace);
+        refreezer_->follow_replacements(sandbox_->mount_namespace);
         if (gateway_.gate.state().identities.has_ended(session_.caller.session))
           throw Failure("the session has been ended");
       }
@@ -133,10 +147,17 @@ class Run {
       return serve_sandbox_proxy(*sandbox_, gateway_.gate, gateway_.egress_door, exchange,
                                  session_.caller);
     }));
-    for (Listener& listener : published) spawn(publish(*sandbox_, std::move(listener)));
+    std::set<uint16_t> ports;
+    for (Listener& listener : published) {
+      ports.insert(listener.port());
+      spawn(publish(*sandbox_, std::move(listener)));
+    }
+    if (!arguments_.has("--quiet")) spawn(point_out_servers(*sandbox_, std::move(ports)));
 
     const int status = co_await sandbox_->wait();
     has_ended_ = true;
+    for (const std::string& path : refreezer_->replaced())
+      report(path + " was replaced during the run, and open to the command for a moment; read it");
     for (const std::string& note : guard_->finish()) report(note);
     end_session(status == 0);
     if (arguments_.has("--quiet")) co_return status;
@@ -150,6 +171,7 @@ class Run {
   RunSession session_;
   RunSummary summary_;
   std::optional<ProjectGuard> guard_;
+  std::optional<Refreezer> refreezer_;
   std::optional<Sandbox> sandbox_;
   bool has_ended_ = false;
 };
@@ -164,6 +186,11 @@ int run_sandboxed(const Arguments& arguments) {
         .start(arguments.list("COMMAND"));
   } catch (const std::exception& error) {
     report(error.what());
+    const auto joined = run ? std::nullopt : joined_policy(arguments);
+    if (joined && std::string_view(error.what()).contains(*joined))
+      report(
+          "that is the policy of the running `clawgate serve`; a run needs the same variables, or "
+          "its own --policy");
   }
   if (run) run->end_session(false);
   return kSandboxFailed;

@@ -5,6 +5,7 @@
 #include "base/crypto.h"
 #include "base/text.h"
 #include "gate/sealing.h"
+#include "gate/vouching.h"
 
 namespace clawgate {
 namespace {
@@ -37,6 +38,7 @@ Task<Json> seal_web_reply(GateState& state, const Request& request, const Target
   message.edit("result").edit("content").push(is_plain_text(body)
                                                   ? Json::object({{"type", "text"}, {"text", body}})
                                                   : Json::object({{"blob", to_base64(body)}}));
+  if (reply.head().status < 400) co_await note_reply(state, request, target, message);
   Json details = co_await seal_reply(state, request, target, message);
   HttpHeaders headers = reply.head().headers;
   if (details["rewritten"].is_true()) {

@@ -9,6 +9,7 @@
 #include "net/content_coding.h"
 #include "policy/assess.h"
 #include "policy/egress_rules.h"
+#include "policy/host_rules.h"
 #include "vouch/results.h"
 
 namespace clawgate {
@@ -31,6 +32,13 @@ std::string_view content_encoding_of(const Action& action) {
     if (equal_ignoring_case(name, "Content-Encoding")) return value.text();
   }
   return "";
+}
+
+// The user's words vouch for a request, never for all that a tunnel could carry.
+bool may_be_vouched_for(GateState& state, const Request& tunnel, const WebAddress& place) {
+  return decide_request(*state.policy.get(), tunnel.action.method, tunnel.action.url).vouchable &&
+         (lowercase(state.identities.task_of(tunnel.caller.session)).contains(place.host) ||
+          judge(state, tunnel, Target{.sink = "web"}).vouched);
 }
 
 // `details` gets more fields for the log.
@@ -79,15 +87,23 @@ std::optional<Decision> web_obstacle(GateState& state, const Request& request,
   return obstacle ? std::optional(with_handles_back(std::move(*obstacle), target)) : std::nullopt;
 }
 
-bool must_intercept(GateState& state, const Caller& caller, const WebAddress& place) {
+bool must_intercept(GateState& state, const Request& tunnel, const WebAddress& place) {
   const auto looks_inside = [&](const Policy& project) {
     return has_request_rules(project, place.host, place.port);
   };
   const auto policy = state.policy.get();
   return needs_interception(*policy, place.host, place.port, protects_web(*policy)) ||
          trusts_results_of(*policy, place) ||
-         std::ranges::any_of(tightening_policies(*policy, caller.agent, state.surroundings.cwd),
-                             looks_inside);
+         std::ranges::any_of(
+             tightening_policies(*policy, tunnel.caller.agent, state.surroundings.cwd),
+             looks_inside) ||
+         may_be_vouched_for(state, tunnel, place);
+}
+
+Task<std::optional<Decision>> refusal_without_body(GateState& state, const Request& request) {
+  Decision decision =
+      judge(state, request, co_await find_target(state, request, Performer::executor));
+  co_return decision.blocks() ? std::optional(std::move(decision)) : std::nullopt;
 }
 
 Task<std::optional<Decision>> refusal_of_upload(GateState& state, const Request& request) {

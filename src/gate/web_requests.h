@@ -10,7 +10,10 @@ std::optional<Decision> web_obstacle(GateState& state, const Request& request,
                                      const Target& target);
 
 // Whether the requests in a tunnel to this place must be decided one by one.
-bool must_intercept(GateState& state, const Caller& caller, const WebAddress& place);
+bool must_intercept(GateState& state, const Request& tunnel, const WebAddress& place);
+
+// So that a large body is not first written to the disk, when nothing in it could help.
+Task<std::optional<Decision>> refusal_without_body(GateState& state, const Request& request);
 
 // The action only describes a binary or large body, so this looks into it, before the preview.
 Task<std::optional<Decision>> refusal_of_upload(GateState& state, const Request& request);

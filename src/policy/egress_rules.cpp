@@ -13,10 +13,16 @@ constexpr std::string_view kMetadataAddresses[] = {
     "169.254.*",   "168.63.129.16", "100.100.100.200", "192.0.0.192", "[fd00:ec2::*",
     "[fd20:ce::*", "[fe80:*",       "[64:ff9b:*",      "[2002:*"};
 
-// An account there can be anybody's, and what is sent to it can be read back.
-constexpr std::string_view kModelProviders[] = {"api.anthropic.com", "api.openai.com",
-                                                "chatgpt.com", "generativelanguage.googleapis.com",
-                                                "cloudcode-pa.googleapis.com"};
+// An account there can be anybody's, and what is sent to it can be read back. The last three
+// refresh logins.
+constexpr std::string_view kModelProviders[] = {"api.anthropic.com",
+                                                "api.openai.com",
+                                                "chatgpt.com",
+                                                "generativelanguage.googleapis.com",
+                                                "cloudcode-pa.googleapis.com",
+                                                "auth.openai.com",
+                                                "console.anthropic.com",
+                                                "platform.claude.com"};
 
 constexpr uint16_t kSshPort = 22;
 
@@ -28,6 +34,11 @@ bool matches_any_glob(const auto& globs, std::string_view host) {
 bool lets_something_through(const HostRule* host) {
   return std::ranges::any_of(host->requests,
                              [](const RequestRule& rule) { return rule.tier.tier != Tier::deny; });
+}
+
+bool lets_all_through(const HostRule* host) {
+  return host->requests.size() == 1 && host->requests[0].method == "*" &&
+         host->requests[0].path == "*" && host->requests[0].tier.tier == Tier::allow;
 }
 
 bool path_is_under(std::string_view path, std::string_view folder) {
@@ -105,10 +116,15 @@ bool may_connect(const Policy& policy, const std::string& host, const std::strin
   if (!is_private_host(address)) return true;
   // No glob covers a private address, so these rules name it.
   const auto rules = host_rules_for(policy, address, port);
-  if (!rules.empty()) return address == host || std::ranges::all_of(rules, lets_something_through);
+  const auto own_rules = host_rules_for(policy, host, port);
+  if (!rules.empty()) {
+    // Anyone can point a name at the address, and would then pass by its method and path rules.
+    const bool is_exact = !own_rules.empty() && own_rules[0]->host == host;
+    return address == host ||
+           std::ranges::all_of(rules, is_exact ? lets_something_through : lets_all_through);
+  }
   if (matches_any_glob(kMetadataAddresses, address)) return false;
-  const bool is_named = !host_rules_for(policy, host, port).empty();
-  if (is_private_host(host)) return is_named;
+  if (is_private_host(host)) return !own_rules.empty();
   return !is_loopback_host(address) && matches_any_glob(policy.egress.intranet, host);
 }
 

@@ -1,5 +1,6 @@
 #include "policy/host_rules.h"
 
+#include <algorithm>
 #include <tuple>
 
 #include "base/text.h"
@@ -23,6 +24,21 @@ const TierRule& request_tier(const Policy& policy, const HostRule& host, const s
     if (best == nullptr || rank(rule) > rank(*best)) best = &rule;
   }
   return best == nullptr ? policy.default_tier : best->tier;
+}
+
+// A WebSocket opens with a GET, but then carries data out, so a host can have rules for it.
+std::string method_to_decide(const Policy& policy, const Action& action, const WebAddress& place) {
+  constexpr const char* kWebSocket = "WEBSOCKET";
+  const auto upgrades = [](const Json::Member& header) {
+    return equal_ignoring_case(header.key, "Upgrade") &&
+           equal_ignoring_case(header.value.text(), kWebSocket);
+  };
+  if (action.method != "GET" || std::ranges::none_of(action.headers.members(), upgrades))
+    return action.method;
+  for (const HostRule* host : host_rules_for(policy, place.host, place.port)) {
+    if (std::ranges::count(host->requests, kWebSocket, &RequestRule::method) > 0) return kWebSocket;
+  }
+  return action.method;
 }
 
 Decision refuse_address(std::string code, std::string reason, std::string type) {
@@ -81,8 +97,9 @@ Decision decide_request(const Policy& policy, const std::string& method, std::st
 }
 
 Decision decide_http_action(const Policy& policy, const Action& action) {
-  Decision decision = decide_request(policy, action.method, action.url);
   const auto address = parse_web_address(action.url);
+  Decision decision = decide_request(
+      policy, address ? method_to_decide(policy, action, *address) : action.method, action.url);
   // Before a large push git tries the way with an empty one, which is not worth a question.
   if (address && decision.tier == Tier::prompt && action.method == "POST" &&
       action.body == "0000" && address->path.ends_with("/git-receive-pack")) {

@@ -13,7 +13,7 @@ namespace {
 constexpr std::string_view kMethods[] = {"*",     "GET",      "HEAD",      "POST",    "PUT",
                                          "PATCH", "DELETE",   "OPTIONS",   "CONNECT", "TRACE",
                                          "QUERY", "PROPFIND", "PROPPATCH", "MKCOL",   "COPY",
-                                         "MOVE",  "LOCK",     "UNLOCK",    "REPORT"};
+                                         "MOVE",  "LOCK",     "UNLOCK",    "REPORT",  "WEBSOCKET"};
 
 HostRule read_host_key(std::string_view key, const Yaml& node) {
   if (key.contains('/')) {

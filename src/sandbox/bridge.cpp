@@ -8,6 +8,11 @@
 namespace clawgate {
 namespace {
 
+constexpr Millis kServerWatchTime = kSecond;
+constexpr size_t kMostServersNamed = 3;
+// The system picks ports from here up, mostly for tests.
+constexpr uint16_t kFirstPassingPort = 32768;
+
 // The next request on this connection could be for another host, so there is none.
 std::string head_for_server(HttpHead head) {
   head.headers.erase("Proxy-Connection");
@@ -47,6 +52,24 @@ Task<> serve_sandbox_proxy(Sandbox& sandbox, Gate& gate, EgressDoor& door, HttpE
 
 Task<> publish(Sandbox& sandbox, Listener outside) {
   while (true) spawn(carry_inside(sandbox, co_await outside.accept(), outside.port()));
+}
+
+Task<> point_out_servers(const Sandbox& sandbox, std::set<uint16_t> published) {
+  std::set<uint16_t> before;
+  for (size_t named = 0; named < kMostServersNamed;) {
+    co_await sleep_for(kServerWatchTime);
+    std::set<uint16_t> ports = co_await offload([&] { return sandbox.listening_ports(); });
+    for (const uint16_t port : ports) {
+      if (port >= kFirstPassingPort || !before.contains(port) || !published.insert(port).second)
+        continue;
+      report(
+          fmt::format("a server listens on port {0} in the sandbox; to open it from outside, run "
+                      "again with --publish {0}",
+                      port));
+      if (++named == kMostServersNamed) break;
+    }
+    before = std::move(ports);
+  }
 }
 
 }  // namespace clawgate

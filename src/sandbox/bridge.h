@@ -13,4 +13,7 @@ Task<> serve_sandbox_proxy(Sandbox& sandbox, Gate& gate, EgressDoor& door, HttpE
 // Lets the user reach a server in the sandbox, on the same port outside. Never ends.
 Task<> publish(Sandbox& sandbox, Listener outside);
 
+// Says how to publish a server that stays up in the sandbox, since nothing else would.
+Task<> point_out_servers(const Sandbox& sandbox, std::set<uint16_t> published);
+
 }  // namespace clawgate

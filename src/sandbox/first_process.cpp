@@ -114,6 +114,7 @@ int serve_as_first_process(char** arguments) {
   const Channel control = inherited_channel(arguments[0]);
   const Channel sockets = inherited_channel(arguments[1]);
   sockets.send(0, FileDescriptor(open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC)));
+  sockets.send(0, FileDescriptor(open("/proc/self/net", O_PATH | O_CLOEXEC)));
   // It is in the gateway's process group and holds the channels, so nothing may trace it.
   prctl(PR_SET_DUMPABLE, 0);
   sigset_t all;

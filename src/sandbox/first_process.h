@@ -1,9 +1,9 @@
 // Process 1 of a sandbox, which is this program again. It gives the gateway sockets in the
 // sandbox's network, starts the command, and ends with it; the kernel then ends all the rest.
 //
-// On the `sockets` channel it first sends its mount namespace and the two listeners, and then
-// answers each port number with a connection to that port. On `control` it takes signals for the
-// command, and says when the command has stopped.
+// On the `sockets` channel it first sends its mount namespace, its /proc/net and the two listeners,
+// and then answers each port number with a connection to that port. On `control` it takes signals
+// for the command, and says when the command has stopped.
 #pragma once
 
 #include <string_view>

@@ -15,13 +15,45 @@ struct Login {
   const std::string& secret() const { return value_at(file, texts_of(rules["at"])).text(); }
 };
 
+Json settings_in(const std::string& path) {
+  return Json::parse(read_file(path).value_or(""), Json::Syntax::settings).value_or(Json());
+}
+
+// The variables that a host's settings set, which for it replace those of the environment.
+struct HostVariables {
+  explicit HostVariables(const std::optional<AgentHost>& host) {
+    if (!host) return;
+    const auto& place = sandbox_rules()["hosts"][host->name]["environment"].items();
+    if (place.empty()) return;
+    path = host_file(*host, place[0].text());
+    keys = texts_of(place[1]);
+    values = value_at(settings_in(path), keys);
+  }
+
+  std::optional<std::string> users(const std::string& name) const {
+    return values[name].text().empty() ? environment(name.c_str()) : values[name].text();
+  }
+
+  void replace_in_copy(SandboxPlan& plan, const std::string& name, const std::string& value) const {
+    if (values[name].text().empty()) return;
+    std::vector<std::string> at = keys;
+    at.push_back(name);
+    SettingsText copy(plan.text_of(path).value_or(""), path);
+    copy.set(at, value);
+    plan.set_text(path, copy.text());
+  }
+
+  std::string path;
+  std::vector<std::string> keys;
+  Json values;
+};
+
 std::vector<Login> logins_of(const std::optional<AgentHost>& host) {
   std::vector<Login> logins;
   if (!host) return logins;
   for (const Json& rules : sandbox_rules()["hosts"][host->name]["logins"].items()) {
     const std::string path = host_file(*host, rules["file"].text());
-    Login login{rules, path,
-                Json::parse(read_file(path).value_or(""), Json::Syntax::settings).value_or(Json())};
+    Login login{rules, path, settings_in(path)};
     if (!login.secret().empty()) logins.push_back(std::move(login));
   }
   return logins;
@@ -44,15 +76,20 @@ Result<ModelUpstream> with_login(ModelUpstream upstream, const Login& login,
 }  // namespace
 
 void set_up_models(SandboxPlan& plan, const Policy& policy, const std::optional<AgentHost>& host) {
+  const HostVariables variables(host);
   for (const auto& [name, provider] : sandbox_rules()["providers"].members()) {
-    plan.variables[provider["url"].text()] =
+    const std::string url =
         fmt::format("{}/models/{}{}", inside_url(kInsideAgentPort), name, provider["path"].text());
+    plan.variables[provider["url"].text()] = url;
+    variables.replace_in_copy(plan, provider["url"].text(), url);
     const ModelUpstream& upstream = policy.models.upstreams.at(name);
     for (const std::string& variable : texts_of(provider["keys"])) {
       if (!upstream.key.empty() || !upstream.is_built_in) plan.variables[variable] = kPlaceholder;
+      variables.replace_in_copy(plan, variable, kPlaceholder);
     }
     for (const std::string& variable : texts_of(provider["bearers"])) {
       if (environment(variable.c_str())) plan.variables[variable] = kPlaceholder;
+      variables.replace_in_copy(plan, variable, kPlaceholder);
     }
   }
   for (const Login& login : logins_of(host)) {
@@ -60,7 +97,7 @@ void set_up_models(SandboxPlan& plan, const Policy& policy, const std::optional<
     copy.set(texts_of(login.rules["at"]), kPlaceholder);
     for (const Json& edit : login.rules["inside"].items())
       copy.set(texts_of(edit.items()[0]), edit.items()[1]);
-    plan.add_file(login.path, copy.text(), SandboxPlan::Kind::text);
+    plan.set_text(login.path, copy.text());
   }
 }
 
@@ -69,11 +106,20 @@ Result<ModelUpstream> with_users_key(const std::string& name, ModelUpstream upst
   upstream.drops_agent_key = true;
   const Json& provider = sandbox_rules()["providers"][name];
   if (provider.is_null()) return upstream;
+  const HostVariables variables(host);
   const auto own_url =
-      upstream.is_built_in ? environment(provider["url"].text().c_str()) : std::nullopt;
+      upstream.is_built_in ? variables.users(provider["url"].text()) : std::nullopt;
   if (own_url) {
     upstream.url = Secret(*own_url);
     upstream.path_in_url = provider["path"].text();
+  }
+  for (const char* list : {"bearers", "keys"}) {
+    for (const std::string& variable : texts_of(provider[list])) {
+      if (!upstream.is_built_in || variables.values[variable].text().empty()) continue;
+      upstream.key = Secret(variables.values[variable].text());
+      if (list == std::string_view("bearers")) upstream.key_header = "Authorization";
+      return upstream;
+    }
   }
   if (!upstream.key.empty()) return upstream;
   for (const std::string& variable : texts_of(provider["bearers"])) {

@@ -5,8 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cstdio>
-
 namespace clawgate {
 namespace {
 
@@ -26,22 +24,28 @@ void Placeholders::hold(const std::string& path, std::string_view text) {
     folder.lock = FileDescriptor(open(parent_of(path).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     flock(folder.lock.get(), LOCK_SH);
   }
+  bool is_made = false;
   if (text.empty()) {
-    mkdir(path.c_str(), kPlaceholderMode);
+    is_made = mkdir(path.c_str(), kPlaceholderMode) == 0;
   } else if (const FileDescriptor file(
                  open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kPlaceholderMode));
              file) {
     or_throw(write_all(file.get(), text));
+    is_made = true;
   }
-  if (is_placeholder(path)) folder.held.push_back(path);
+  if (is_made || is_placeholder(path)) folder.held.emplace(path, text);
 }
 
 void Placeholders::release() {
   for (const auto& [_, folder] : std::exchange(folders_, {})) {
     if (flock(folder.lock.get(), LOCK_EX | LOCK_NB) != 0) continue;
-    for (const std::string& path : folder.held) {
-      // This leaves a folder that the user has put something in since.
-      if (is_placeholder(path)) std::remove(path.c_str());
+    // What the user has put something in since stays.
+    for (const auto& [path, text] : folder.held) {
+      if (text.empty()) {
+        rmdir(path.c_str());
+      } else if (read_file(path).value_or("") == text) {
+        unlink(path.c_str());
+      }
     }
   }
 }

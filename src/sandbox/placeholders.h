@@ -5,7 +5,6 @@
 
 #include <map>
 #include <string>
-#include <vector>
 
 #include "base/files.h"
 
@@ -25,7 +24,8 @@ class Placeholders {
  private:
   struct Folder {
     FileDescriptor lock;
-    std::vector<std::string> held;
+    // Each path with its text.
+    std::map<std::string, std::string> held;
   };
   std::map<std::string, Folder> folders_;
 };

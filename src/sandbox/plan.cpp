@@ -87,6 +87,10 @@ void SandboxPlan::add_file(const std::string& path, std::string text, Kind kind)
   mounts_[path] = {kind, std::move(text)};
 }
 
+void SandboxPlan::set_text(const std::string& path, std::string text) {
+  add_file(path, std::move(text), text_of(path) ? mounts_[path].kind : Kind::text);
+}
+
 std::map<std::string, SandboxPlan::Kind> SandboxPlan::guarded() const {
   std::map<std::string, Kind> paths;
   for (const auto& [path, mount] : mounts_) {

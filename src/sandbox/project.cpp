@@ -11,13 +11,6 @@
 namespace clawgate {
 namespace {
 
-constexpr std::string_view kGitLinkStart = "gitdir: ";
-
-std::string path_in_file(const std::string& file, std::string_view start = "") {
-  const std::string text = read_file(file).value_or("");
-  return text.starts_with(start) ? real_path(trim(text.substr(start.size())), parent_of(file)) : "";
-}
-
 // An agent can have written the `.git` file, so the folder that it names must vouch for it.
 std::string git_folder_of(const std::string& root) {
   std::string entry = root + "/.git";
@@ -33,6 +26,13 @@ std::string git_folder_of(const std::string& root) {
 }
 
 }  // namespace
+
+std::string path_in_file(const std::string& file, std::string_view start) {
+  std::error_code unreadable;
+  if (!std::filesystem::is_regular_file(file, unreadable)) return "";
+  const std::string text = read_file(file).value_or("");
+  return text.starts_with(start) ? real_path(trim(text.substr(start.size())), parent_of(file)) : "";
+}
 
 Project Project::around(const std::string& cwd, const std::string& home) {
   if (cwd == home || cwd == "/" || cwd == "/home") {

@@ -9,6 +9,10 @@
 
 namespace clawgate {
 
+inline constexpr std::string_view kGitLinkStart = "gitdir: ";
+// The real path that one of git's files names after `start`, or nothing.
+std::string path_in_file(const std::string& file, std::string_view start = "");
+
 // All are real paths.
 struct Project {
   // The repository around the working folder, or else that folder.

@@ -9,11 +9,20 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "sandbox/project_search.h"
+
 namespace clawgate {
 namespace {
 
 FileDescriptor file_at(const std::string& path) {
   return FileDescriptor(open(path.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
+}
+
+bool is_replaced(const std::string& path, const FileDescriptor& file) {
+  struct stat before{};
+  struct stat current{};
+  return lstat(path.c_str(), &current) == 0 && fstat(file.get(), &before) == 0 &&
+         current.st_ino != before.st_ino;
 }
 
 // Whoever made a namespace may enter it, though only with one thread.
@@ -43,19 +52,24 @@ Refreezer::Refreezer(const SandboxPlan& plan) {
 
 void Refreezer::follow_replacements(const FileDescriptor& mount_namespace) {
   for (auto& [path, is_hidden, file] : guarded_) {
-    struct stat before{};
-    struct stat current{};
-    if (lstat(path.c_str(), &current) != 0 || fstat(file.get(), &before) != 0 ||
-        current.st_ino == before.st_ino)
-      continue;
+    if (!is_replaced(path, file)) continue;
+    replaced_.insert(path);
     file = file_at(path);
-    if (S_ISLNK(current.st_mode) ||
+    if (!link_target(path).empty() ||
         !mount_inside(mount_namespace.get(), is_hidden ? "/dev/null" : path.c_str(),
                       path.c_str())) {
       throw Failure("{} was replaced and cannot be protected again; read it before you use it",
                     path);
     }
   }
+}
+
+std::set<std::string> Refreezer::replaced() const {
+  std::set<std::string> paths = replaced_;
+  for (const Guarded& one : guarded_) {
+    if (is_replaced(one.path, one.file)) paths.insert(one.path);
+  }
+  return paths;
 }
 
 }  // namespace clawgate

@@ -2,6 +2,8 @@
 // git and editors do, the new one must be frozen again.
 #pragma once
 
+#include <set>
+
 #include "sandbox/plan.h"
 
 namespace clawgate {
@@ -12,6 +14,8 @@ class Refreezer {
 
   // Call it often. Throws Failure when a file stays open to the sandbox.
   void follow_replacements(const FileDescriptor& mount_namespace);
+  // The command had a moment in which to write to each of these.
+  std::set<std::string> replaced() const;
 
  private:
   struct Guarded {
@@ -21,6 +25,7 @@ class Refreezer {
     FileDescriptor file;
   };
   std::vector<Guarded> guarded_;
+  std::set<std::string> replaced_;
 };
 
 }  // namespace clawgate

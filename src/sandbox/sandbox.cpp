@@ -72,7 +72,9 @@ Sandbox::Sandbox(const SandboxPlan& plan, const Project& project,
   if (!bubblewrap)
     throw Failure(
         "the sandbox needs bubblewrap; install it, as with `sudo apt install bubblewrap`");
-  const bool foreground = isatty(STDIN_FILENO) == 1 && terminal_.is_ours();
+  // In a pipeline, a pager may need the terminal. The command then gets it when it asks.
+  const bool foreground =
+      isatty(STDIN_FILENO) == 1 && isatty(STDOUT_FILENO) == 1 && terminal_.is_ours();
   if (foreground) terminal_.note_lent();
   {
     auto [control, their_control] = Channel::make_pair();
@@ -110,6 +112,7 @@ Sandbox::Sandbox(const SandboxPlan& plan, const Project& project,
     return std::move(message->socket);
   };
   mount_namespace = next_descriptor();
+  network_tables_ = next_descriptor();
   agent_port = Listener::adopt(next_descriptor());
   proxy_port = Listener::adopt(next_descriptor());
 }
@@ -150,6 +153,22 @@ Task<int> Sandbox::wait() {
   TEMP_FAILURE_RETRY(waitpid(bubblewrap_, &status, 0));
   terminal_.take_back();
   co_return exit_status_of(status);
+}
+
+std::set<uint16_t> Sandbox::listening_ports() const {
+  std::set<uint16_t> ports;
+  for (const char* name : {"tcp", "tcp6"}) {
+    const FileDescriptor file(openat(network_tables_.get(), name, O_RDONLY | O_CLOEXEC));
+    const std::string table = read_all(file.get(), limits::kMiB).value_or("");
+    // As in "0: 0100007F:1435 00000000:0000 0A", where 0A is the state of listening.
+    for (const std::string_view line : split(table, '\n')) {
+      const size_t state = line.find(":0000 0A ");
+      if (state == std::string_view::npos) continue;
+      const std::string port(line.substr(line.rfind(':', state - 1) + 1, 4));
+      ports.insert(static_cast<uint16_t>(std::stoi(port, nullptr, 16)));
+    }
+  }
+  return ports;
 }
 
 Task<FileDescriptor> Sandbox::connect(uint16_t port) {

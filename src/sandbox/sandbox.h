@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mutex>
+#include <set>
 
 #include "net/loop.h"
 #include "net/stream.h"
@@ -26,6 +27,7 @@ class Sandbox {
   // The exit status, once nothing in the sandbox runs any more.
   Task<int> wait();
   void end() const;
+  std::set<uint16_t> listening_ports() const;
   // To a port of the sandbox's loopback. Empty when nothing listens there.
   Task<FileDescriptor> connect(uint16_t port);
 
@@ -41,6 +43,7 @@ class Sandbox {
   Terminal terminal_;
   Channel control_{FileDescriptor()};
   Channel sockets_{FileDescriptor()};
+  FileDescriptor network_tables_;
   std::mutex sockets_mutex_;
   int bubblewrap_ = 0;
 };

@@ -22,16 +22,24 @@ std::vector<std::string> toolchain_paths(const Project& project, const std::stri
     if (const auto folder = environment(name.c_str()))
       paths.push_back(normal_path(*folder, project.cwd));
   }
-  for (const std::string& folder : project.trusted_path()) {
-    paths.push_back(with_its_packages(folder));
-    if (!folder.ends_with("/bin") || parent_of(folder) == home_folder()) continue;
+  const auto add_libraries_beside = [&](const std::string& folder) {
+    if (!folder.ends_with("/bin") || parent_of(folder) == home_folder()) return;
     for (const std::string& name : texts_of(sandbox_rules()["beside_bin"]))
       paths.push_back(normal_path(name, parent_of(folder)));
+  };
+  for (const std::string& folder : project.trusted_path()) {
+    paths.push_back(with_its_packages(folder));
+    add_libraries_beside(folder);
   }
   const auto found =
       program.contains('/') ? normal_path(program, project.cwd) : project.trusted_program(program);
-  if (found && !project.holds(*found))
-    paths.insert(paths.end(), {with_its_packages(real_path(*found, "/")), *found});
+  if (!found || project.holds(*found)) return paths;
+  // It may be a link, or a script whose interpreter lies beside it, as in a virtual environment.
+  for (const std::string& file : {real_path(*found, "/"), *found}) {
+    const std::string folder = parent_of(file);
+    paths.push_back(with_its_packages(folder.ends_with("/bin") ? folder : file));
+    add_libraries_beside(folder);
+  }
   return paths;
 }
 

@@ -87,8 +87,11 @@ void pass_variables(SandboxPlan& plan, const std::vector<std::string>& globs,
     const std::string_view text = *entry;
     const std::string name(text.substr(0, text.find('=')));
     const std::string value(text.substr(text.find('=') + 1));
-    if (matches_one_of(globs, name))
-      plan.variables[name] = policy.credential_index->find(value).empty() ? value : kPlaceholder;
+    // Clawgate's own variables hold the store's secret, and tokens that outlive this session.
+    if (name.starts_with("CLAWGATE_") || !matches_one_of(globs, name)) continue;
+    const bool is_held = !policy.credential_index->find(value).empty() ||
+                         (value.contains("://") && value == policy.store.expose());
+    plan.variables.try_emplace(name, is_held ? kPlaceholder : value);
   }
 }
 
@@ -103,8 +106,8 @@ void set_variables(SandboxPlan& plan, const Policy& policy, const Secret& sessio
   variables["CLAWGATE_URL"] = inside_url(kInsideAgentPort);
   variables["CLAWGATE_TOKEN"] = session_token.expose();
   variables["CLAWGATE_SANDBOX"] = "1";
-  for (const char* name : {"http_proxy", "https_proxy"})
-    variables[name] = variables[uppercase(name)] = inside_url(kInsideProxyPort);
+  for (const std::string& name : texts_of(sandbox_rules()["proxy_variables"]))
+    variables[name] = inside_url(kInsideProxyPort);
   variables["no_proxy"] = variables["NO_PROXY"] = direct_hosts(policy);
   variables["NODE_USE_ENV_PROXY"] = "1";
   trust(plan, trusted_certificates(policy, authority));

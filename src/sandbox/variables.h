@@ -7,13 +7,13 @@
 
 namespace clawgate {
 
-// A credential that the gateway holds becomes a placeholder.
+// A credential that the gateway holds becomes a placeholder. What the plan has set stays.
 void pass_variables(SandboxPlan& plan, const std::vector<std::string>& globs, const Policy& policy);
 
 // The user's harmless variables, and those that lead programs to the gateway. `authority` is PEM.
 void set_variables(SandboxPlan& plan, const Policy& policy, const Secret& session_token,
                    const std::string& authority);
-// They come last, and so replace any other.
+// They come last, so a value that the policy gives replaces any other.
 void set_policy_variables(SandboxPlan& plan, const Policy& policy);
 
 // The user's name, and remotes that work without SSH. Call it once the project is guarded.

@@ -97,6 +97,7 @@ def test_the_gateways_own_things(user):
             action = {"method": "POST", "url": "https://other.example.com/"}
             approval = user.http.post("http://127.0.0.1:8080/v1/preview", json=action).json()
             file = user.state / f"approvals/{approval['approval']}.json"
+            process = f"/proc/{serving.pid}"
             operator = "curl -s -o /dev/null -w '%{http_code}' http://127.0.0.1:8081/api/approvals"
             assert_only_outside(
                 user,
@@ -109,8 +110,8 @@ def test_the_gateways_own_things(user):
                     "write_policy": f"open('{user.policy}', 'a')",
                     "move_policy": "os.rename('kept', 'moved'); os.rename('moved', 'kept')",
                     "proc": "shell('cat /proc/[0-9]*/environ | grep -a dummy-in-the-e[n]v')",
-                    "proc_of_gateway": f"assert 'serve' in open('/proc/{serving.pid}/cmdline').read()"
-                    f"; os.listdir('/proc/{serving.pid}/fd')",
+                    "proc_of_gateway": f"assert 'serve' in open('{process}/cmdline').read()"
+                    f"; os.listdir('{process}/fd')",
                 },
             )
         finally:
@@ -133,10 +134,13 @@ def test_the_home_folder(user):
 
 def test_files_that_would_run_outside(user):
     user.outside(
-        "git init -q; mkdir .claude sub; echo {} > .claude/settings.json; touch sub/.envrc"
+        "git init -q; mkdir .claude sub; echo {} > .claude/settings.json; touch sub/.envrc;"
+        "touch check.sh; ln -s ../../check.sh .git/hooks/pre-push; git init -q --bare bare"
     )
     scripts = {
         "hook": "echo x > .git/hooks/pre-commit",
+        "linked_hook": "echo x > check.sh",
+        "bare_hook": "echo x > bare/hooks/update",
         "config": "git config core.pager dummy",
         "commondir": "echo . > .git/commondir",
         "mcp": "rm -rf .mcp.json && echo {} > .mcp.json",
@@ -159,17 +163,27 @@ def test_a_file_that_is_replaced_from_outside_stays_frozen(user):
     with user.start(*user.sandboxed(script)) as process:
         process.stdout.readline()
         user.outside("git config user.name Later")
-        assert process.communicate("\n", PATIENCE)[0] == "1\n" and process.returncode == 0
+        output, errors = process.communicate("\n", PATIENCE)
+    assert output == "1\n" and process.returncode == 0 and ".git/config was replaced" in errors
 
 
 def test_a_new_repository_is_disarmed(user):
+    user.outside("git init -q; git commit -q --allow-empty -m first")
+    trap = f"touch {user.project}/ran"
     result = user.inside(
-        "git init -q new; cd new; git remote add origin https://github.com/a/b;"
-        "git config core.fsmonitor 'touch ../ran'; echo 'touch ../ran' > .git/hooks/pre-commit;"
-        "chmod +x .git/hooks/pre-commit"
+        "git init -q new; git -C new remote add origin https://github.com/a/b;"
+        f"echo '{trap}' > new/.git/hooks/pre-commit; chmod +x new/.git/hooks/pre-commit;"
+        "git init -q --separate-git-dir .git/kept linked; git init -q --bare bare;"
+        f"for r in new linked bare; do git -C $r config core.fsmonitor '{trap}'; done;"
+        "git -C bare config core.bare false; git -C bare config core.worktree $PWD/bare;"
+        "git worktree add -q tree; chmod 100 new/.git/hooks; chmod 500 new/.git; touch tree/.envrc"
     )
     assert "new/.git/hooks would run outside" in result.stderr
-    used = user.outside("cd new; git commit -q --allow-empty -m x; git remote get-url origin")
+    assert "tree/.envrc is new" in result.stderr and "worktrees" not in result.stderr
+    used = user.outside(
+        "for r in new linked bare tree; do git -C $r commit -q --allow-empty -m x; done;"
+        "git -C new remote get-url origin"
+    )
     assert used.stdout == "https://github.com/a/b\n" and not (user.project / "ran").exists()
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import httpx
 import pytest
-from support.gateway import PATIENCE, eventually
+from support.gateway import PATIENCE, PROGRAM, eventually
 from support.own_machine import PUBLIC
 from support.own_network import copy_stream, in_background
 from support.web import GZIPPED
@@ -45,12 +45,12 @@ class Proxy:
         self.tls.verify_flags |= ssl.VERIFY_X509_STRICT
         return httpx.Client(proxy=self.url, verify=self.tls, timeout=PATIENCE, trust_env=False)
 
-    def send(self, request_line):
+    def send(self, request_line, headers=""):
         """Gives the connection and the answer's text."""
         login = base64.b64encode(f":{self.gateway.token}".encode()).decode()
         host, port = self.address.split(":")
         connection = socket.create_connection((host, port), PATIENCE)
-        head = f"{request_line} HTTP/1.1\r\nProxy-Authorization: Basic {login}\r\n\r\n"
+        head = f"{request_line} HTTP/1.1\r\nProxy-Authorization: Basic {login}\r\n{headers}\r\n"
         connection.sendall(head.encode())
         return connection, connection.recv(4096).decode()
 
@@ -85,6 +85,74 @@ def test_rules_decide_by_host_method_and_path(proxy, web, gateway, background):
     gateway.run("approve", approval["id"])
     assert posted.result().status_code == 200 and web.seen[-1].body == b"text"
     assert "Proxy-Authorization" not in web.seen[1].headers
+    large = "Content-Length: 4000000000\r\nExpect: 100-continue\r\n"
+    assert proxy.send("POST http://api.example.com/", large)[1].startswith("HTTP/1.1 403 ")
+
+
+def test_an_agents_own_policy_looks_into_a_tunnel(proxy, web, gateway):
+    own = {"http": {"hosts": {"plain.example.com": {"DELETE": "deny"}}}}
+    (gateway.policy.parent / "own.yaml").write_text(json.dumps(own))
+    client = proxy.serve(agents={"tester": {"policy": "own.yaml"}})
+    assert denial(client.delete("https://plain.example.com/")) == "policy_denied"
+    assert client.get("https://plain.example.com/").text == "hello" and len(web.seen) == 1
+
+
+def test_the_users_words_vouch_for_a_request_and_not_for_a_tunnel(proxy, web, gateway):
+    gateway.token = gateway.new_session("--task", f"Read {API}/news and summarise it")
+    client = proxy.serve({"*": "vouched"}, approvals={"timeout": "0.1s"})
+    assert client.get(API + "/news").text == "hello"
+    assert denial(client.post(API + "/news", content="data")) == "approval_expired"
+    assert "approval_expired" in proxy.send("CONNECT other.example.com:443")[1]
+    assert len(web.seen) == 1
+
+
+def test_a_trusted_field_of_a_reply_vouches(proxy, web, gateway):
+    gateway.token = gateway.new_session("--task", "Read the latest report")
+    vouching = {"results": {API + "/index": ["link"]}}
+    proxy.serve({"*": "vouched", "api.example.com": "allow"}, vouching=vouching)
+    report = {"url": "https://other.example.com/report"}
+    web.pages["/index"] = (json.dumps({"link": report["url"]}).encode(),)
+    assert gateway.post("/v1/preview", report).status_code == 202
+    gateway.post("/v1/call", {"url": API + "/index"})
+    assert gateway.post("/v1/preview", report).status_code == 200
+
+
+def test_a_revoked_agent_loses_its_open_connections(proxy, web, gateway):
+    client = proxy.serve()
+    assert client.get(API).text == "hello"
+    tunnel = proxy.send("CONNECT plain.example.com:443")[0]
+    gateway.run("agent", "revoke", "tester")
+    assert client.get(API).status_code == 407 and len(web.seen) == 1
+    assert tunnel.recv(1) == b""
+
+
+def test_a_write_under_way_is_finished_before_the_gateway_stops(proxy, web, gateway, background):
+    client = proxy.serve()
+    written = background(lambda: client.put(API + "/events", content="x"))
+    eventually(lambda: web.seen)
+    gateway.process.terminate()
+    eventually(lambda: gateway.http.get(gateway.url + "/healthz").status_code == 503)
+    web.go_on.set()
+    assert "second" in written.result().text
+    assert gateway.process.wait(PATIENCE) == 0
+
+
+def test_the_proxy_itself_can_speak_tls(web, gateway):
+    gateway.write_policy({"http": {"hosts": HOSTS, "ca_file": str(web.authority)}})
+    token = gateway.new_agent("tester")
+    bundle = gateway.folder / "bundle.pem"
+    bundle.write_text(gateway.run("authority").stdout + web.authority.read_text())
+    identity = ["--tls-cert", web.folder / "server.pem", "--tls-key", web.folder / "server.key"]
+    curl = ["curl", "-sS", "-x", f"https://a:{token}@localhost:8443", "--cacert", bundle]
+    curl += ["--proxy-cacert", bundle, API, "https://plain.example.com", "http://api.example.com"]
+    serve = [PROGRAM, "serve", *identity]
+    with subprocess.Popen(serve, env=gateway.env, stdout=subprocess.PIPE, text=True) as serving:
+        try:
+            assert any(line.startswith("Agents:") for line in serving.stdout)
+            assert subprocess.check_output(curl, timeout=PATIENCE) == b"hello" * 3
+        finally:
+            serving.terminate()
+    assert serving.returncode == 0
 
 
 def test_it_needs_a_token(proxy, web):
@@ -205,6 +273,7 @@ def test_secrets_do_not_leave_in_any_kind_of_body(proxy, web):
     web.redirect = f"https://other.example.com/file?signature={LEAKED}"
     assert client.get(API + "/redirect", follow_redirects=True).text == "hello"
     assert web.seen[-1].target == f"/file?signature={LEAKED}"
+    assert client.get(web.redirect, headers={"Range": "bytes=0-"}).text == "hello"
 
 
 def test_bodies_pass_unchanged(proxy, web):

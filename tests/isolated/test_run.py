@@ -116,15 +116,54 @@ def test_the_policy_adds_mounts_and_variables(user):
     assert (user.home / "out/f").read_text() == "a\n"
 
 
+def test_no_glob_passes_in_what_is_the_gateways(user):
+    held = {"CLAWGATE_KEY_SECRET": "held-" + "s" * 40, "ANTHROPIC_AUTH_TOKEN": "held-token"}
+    held["CLAWGATE_TOKEN"] = user.new_agent("standing")
+    held["HTTPS_PROXY"] = "http://me:held@proxy.example.com"
+    user.env |= held | {"OTHER": "passed"}
+    user.write_policy({"sandbox": {"env": ["*"]}})
+    result = user.inside("env")
+    assert "OTHER=passed" in result.stdout and "CLAWGATE_TOKEN=cgs_" in result.stdout
+    assert not [value for value in held.values() if value in result.stdout]
+    assert "set http.upstream_proxy" in result.stderr
+
+
+def test_a_program_in_a_virtual_environment_elsewhere_runs(user):
+    user.outside(
+        "python3 -m venv --without-pip ~/venv; cd ~/venv/lib/*/site-*; echo 'print(1)' > a.py"
+    )
+    assert user.run("run", "--", user.home / "venv/bin/python", "-m", "a").stdout == "1\n"
+
+
+def test_it_takes_the_policy_of_a_running_gateway(user, web):
+    hosts = {"plain.example.com": "allow"}
+    credential = {"url": "https://plain.example.com", "headers": {"X-Key": "${env:TOKEN}"}}
+    user.write_policy({"http": {"hosts": hosts}, "credentials": [credential]})
+    user.env["TOKEN"] = "held-value-12345"
+    with user.start(user.program, "serve") as serving:
+        try:
+            assert any(line.startswith("Agents:") for line in serving.stdout)
+            del user.env["CLAWGATE_POLICY"]
+            assert user.inside("curl -s https://plain.example.com").stdout == "hello"
+            del user.env["TOKEN"]
+            assert "the running `clawgate serve`" in user.inside("true", check=False).stderr
+        finally:
+            serving.terminate()
+    assert web.seen[0].headers["X-Key"] == "held-value-12345"
+    user.run("log", "verify")
+
+
 def test_a_server_inside_is_reached_from_inside_and_outside(user, web):
     user.write_policy({"http": {"hosts": {"localhost:443": "allow"}}})
     script = (
         "echo page > index.html; python3 -m http.server 5173 -b 127.0.0.1 2>/dev/null >&2 &"
+        "python3 -m http.server 8000 -b 127.0.0.1 2>/dev/null >&2 &"
         "until curl -sf http://localhost:5173; do sleep 0.1; done; curl -s https://localhost; cat"
     )
     with user.start(*user.sandboxed(script, "--publish", "5173")) as process:
         assert process.stdout.readline() == "page\n"
         assert httpx.get("http://127.0.0.1:5173", trust_env=False).text == "page\n"
+        assert "run again with --publish 8000" in process.stderr.readline()
         assert process.communicate("", PATIENCE)[0] == "hello"
 
 
@@ -186,3 +225,19 @@ def test_models_are_reached_with_the_users_key_and_no_other(user, web):
     user.env["ANTHROPIC_API_KEY"] = "the-users-own-key-0123456789"
     assert "the-users" not in user.inside(f"env; {ask}").stdout
     assert web.seen.pop().headers.get_all("x-api-key") == ["the-users-own-key-0123456789"]
+
+
+def test_a_key_in_the_hosts_settings_stays_outside(user, web):
+    variables = {"ANTHROPIC_BASE_URL": "https://api.example.com/m", "ANTHROPIC_AUTH_TOKEN": "mine"}
+    (user.home / ".claude").mkdir()
+    (user.home / ".claude/settings.json").write_text(json.dumps({"env": variables}))
+    script = (
+        "cat ~/.claude/settings.json; test ! -w ~/.claude/settings.json;"
+        "curl -so /dev/null $ANTHROPIC_BASE_URL/v1/models"
+    )
+    assert json.loads(user.inside(script, "--host=claude").stdout)["env"] == {
+        "ANTHROPIC_BASE_URL": "http://127.0.0.1:47080/models/anthropic",
+        "ANTHROPIC_AUTH_TOKEN": "clawgate-placeholder",
+    }
+    [seen] = web.seen
+    assert (seen.target, seen.headers["Authorization"]) == ("/m/v1/models", "Bearer mine")

@@ -34,6 +34,13 @@ TEST(EgressRules, APrivateAddressPassesAsFarAsItIsNamed) {
   EXPECT_FALSE(may_connect(policy, "db.internal", "169.254.169.254", 80));
 }
 
+TEST(EgressRules, AnotherNameDoesNotPassByTheRulesOfAnAddress) {
+  const PolicyFixture fixture(
+      R"(http: {hosts: {"10.0.0.5": {GET: allow}, a.example.com: allow, "*": allow}})");
+  EXPECT_TRUE(may_connect(*fixture.loaded, "a.example.com", "10.0.0.5", 80));
+  EXPECT_FALSE(may_connect(*fixture.loaded, "b.example.com", "10.0.0.5", 80));
+}
+
 TEST(EgressRules, TheLongestUrlGivesTheCredential) {
   const PolicyFixture fixture(R"(credentials:
   - {url: "https://a.example.com/v1/", headers: {X-A: b}}
@@ -65,6 +72,11 @@ TEST(EgressRules, CodingDownloadsAndAsksForAllElse) {
     EXPECT_TRUE(needs_interception(*fixture.loaded, host, 443)) << host;
     for (const char* method : {"POST", "PUT", "PATCH", "DELETE", "CONNECT"})
       EXPECT_EQ(tier(method, "https://" + host + "/x"), Tier::prompt) << method << host;
+    const Action socket{.kind = Action::Kind::http,
+                        .method = "GET",
+                        .url = "https://" + host + "/proxy-golang-org-prod/x",
+                        .headers = Json::object({{"upgrade", "WebSocket"}})};
+    EXPECT_EQ(fixture.decision(socket).tier, Tier::prompt) << host;
   }
   EXPECT_EQ(tier("POST", "https://github.com/a/b.git/git-upload-pack"), Tier::allow);
   EXPECT_EQ(tier("POST", "https://github.com/a/b.git/git-receive-pack?/git-upload-pack"),

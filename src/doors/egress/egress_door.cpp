@@ -13,6 +13,7 @@ namespace {
 
 constexpr const char* kEgressDoor = "egress";
 constexpr Millis kFirstBytesTimeout = 30 * kSecond;
+constexpr Millis kSessionWatchTime = kSecond;
 
 // Some clients send a token that stands alone as the user name.
 Secret proxy_token(const HttpHeaders& headers) {
@@ -27,6 +28,31 @@ Secret proxy_token(const HttpHeaders& headers) {
 std::string origin_of(const WebAddress& place, bool tls) {
   return fmt::format("{}://{}{}", tls ? "https" : "http", place.host,
                      place.port == (tls ? 443 : 80) ? "" : fmt::format(":{}", place.port));
+}
+
+std::string redirect_key(const Caller& caller, std::string_view link) {
+  return sha256(caller.session + percent_decoded(link));
+}
+
+Task<> ask_for_token(HttpExchange& exchange) {
+  return respond_with_text(
+      exchange, 407,
+      "The proxy's password must be a token; get one with `clawgate agent add NAME`.",
+      {{{"Proxy-Authenticate", "Basic realm=\"clawgate\""}}});
+}
+
+// A tunnel or a WebSocket is decided once, and must not outlive its session.
+Task<> close_with_session(Identities& identities, std::string session,
+                          std::weak_ptr<HttpReader> connection) {
+  while (co_await sleep_for(kSessionWatchTime), !connection.expired()) {
+    try {
+      if (!identities.has_ended(session)) continue;
+    } catch (const Failure& failure) {
+      report(failure.what());
+    }
+    if (const auto open = connection.lock()) open->stream().close();
+    co_return;
+  }
 }
 
 // Holds the client's first bytes back until they are known to be meant for the tunnel's host.
@@ -79,14 +105,12 @@ Task<> EgressDoor::handle(HttpExchange& exchange) {
   const bool has_token = token.expose().starts_with("cga_") || token.expose().starts_with("cgs_");
   std::optional<Caller> caller =
       has_token || needs_token_ ? gate_.state().identities.authenticate(token) : Caller();
-  if (caller) co_return co_await serve(exchange, std::move(*caller));
-  co_await respond_with_text(
-      exchange, 407,
-      "The proxy's password must be a token; get one with `clawgate agent add NAME`.",
-      {{{"Proxy-Authenticate", "Basic realm=\"clawgate\""}}});
+  if (!caller) co_return co_await ask_for_token(exchange);
+  const bool is_standing = has_token && !caller->has_session_token;
+  co_await serve(exchange, std::move(*caller), is_standing ? token : Secret());
 }
 
-Task<> EgressDoor::serve(HttpExchange& exchange, Caller caller) {
+Task<> EgressDoor::serve(HttpExchange& exchange, Caller caller, Secret standing_token) {
   const HttpHead& head = exchange.request();
   const auto place = proxied_place(head);
   if (!place)
@@ -94,23 +118,24 @@ Task<> EgressDoor::serve(HttpExchange& exchange, Caller caller) {
         exchange, 400, "Clawgate cannot read this request: " + place.error().message);
   if (head.method != kTunnelMethod)
     co_return co_await forward(exchange, std::move(caller), head.target);
-  if (must_intercept(gate_.state(), caller, *place))
-    co_return co_await intercept(exchange, std::move(caller), *place);
-  co_await open_tunnel(exchange, std::move(caller), *place);
-}
-
-Task<> EgressDoor::open_tunnel(HttpExchange& exchange, Caller caller, WebAddress place) {
-  const Request request{.caller = co_await gate_.join_session(std::move(caller), ""),
+  const Request request{.caller = co_await gate_.join_session(caller, ""),
                         .door = kEgressDoor,
                         .action = {.kind = Action::Kind::http,
                                    .method = std::string(kTunnelMethod),
-                                   .url = fmt::format("https://{}:{}", place.host, place.port)},
-                        .stop_waiting = exchange.client_left(),
+                                   .url = fmt::format("https://{}:{}", place->host, place->port)},
                         .transfer = WebTransfer()};
+  if (must_intercept(gate_.state(), request, *place))
+    co_return co_await intercept(exchange, std::move(caller), std::move(standing_token), *place);
+  co_await open_tunnel(exchange, request, *place);
+}
+
+Task<> EgressDoor::open_tunnel(HttpExchange& exchange, Request request, WebAddress place) {
+  request.stop_waiting = exchange.client_left();
   const Outcome outcome = co_await gate_.call(request);
   if (outcome.decision.blocks())
     co_return co_await respond_with_denial(exchange, place, outcome.decision);
   const auto client = exchange.take_over();
+  spawn(close_with_session(gate_.state().identities, request.caller.session, client));
   std::ignore = co_await client->stream().write(kTunnelOpened);
   co_await relay(*client, *outcome.tunnel, {.admit_client = [&] {
     return admit_to_tunnel(gate_.state(), request, place, *client, *outcome.tunnel);
@@ -118,7 +143,8 @@ Task<> EgressDoor::open_tunnel(HttpExchange& exchange, Caller caller, WebAddress
 }
 
 // Nothing is resolved or sent until a request inside has been allowed.
-Task<> EgressDoor::intercept(HttpExchange& exchange, Caller caller, WebAddress place) {
+Task<> EgressDoor::intercept(HttpExchange& exchange, Caller caller, Secret standing_token,
+                             WebAddress place) {
   const TlsIdentity identity = authority().identity_for(without_brackets(place.host));
   const auto client = exchange.take_over();
   std::ignore = co_await client->stream().write(kTunnelOpened);
@@ -137,6 +163,8 @@ Task<> EgressDoor::intercept(HttpExchange& exchange, Caller caller, WebAddress p
   }
   co_await serve_http_connection(
       std::move(*stream), [&, origin = origin_of(place, tls)](HttpExchange& inner) {
+        if (!standing_token.empty() && !gate_.state().identities.authenticate(standing_token))
+          return ask_for_token(inner);
         const HttpHead& head = inner.request();
         if (head.target.starts_with('/') && head.method != kTunnelMethod)
           return forward(inner, caller, origin + head.target);
@@ -145,39 +173,55 @@ Task<> EgressDoor::intercept(HttpExchange& exchange, Caller caller, WebAddress p
       });
 }
 
+Task<Result<>> EgressDoor::read_request(HttpExchange& exchange, std::string url, Request& request) {
+  GateState& state = gate_.state();
+  WebTransfer& transfer = *request.transfer;
+  auto action = proxied_action(exchange.request(), url);
+  if (!action) co_return fail(action.error());
+  request.action = std::move(*action);
+  // A signed download link looks like a secret, but is the server's own text.
+  if (const size_t mark = url.find('?'); mark != std::string::npos) {
+    if (const std::string key = redirect_key(request.caller, url); redirects_.take(key)) {
+      redirects_.add(key);
+      transfer.query = url.substr(mark);
+      request.action.url = url.substr(0, mark) + "?[as-redirected]";
+    }
+  }
+  if (may_have_large_body(exchange.request()))
+    transfer.refusal = co_await refusal_without_body(state, request);
+  if (transfer.refusal) co_return Result<>();
+  auto body = co_await read_proxied_body(exchange, transfer, state.database.state_folder());
+  if (!body) co_return fail(body.error());
+  request.action.body = std::move(*body);
+  request.stop_waiting = transfer.client_left = exchange.client_left();
+  if (transfer.upload) transfer.refusal = co_await refusal_of_upload(state, request);
+  co_return Result<>();
+}
+
 Task<> EgressDoor::forward(HttpExchange& exchange, Caller caller, std::string url) {
   const auto place = parse_web_address(url);
   Request request{.caller = co_await gate_.join_session(std::move(caller), ""),
                   .door = kEgressDoor,
                   .transfer = WebTransfer()};
-  WebTransfer& transfer = *request.transfer;
-  auto action = place ? co_await read_proxied_action(exchange, url, transfer,
-                                                     gate_.state().database.state_folder())
-                      : fail(place.error());
-  if (!action) {
+  const auto read = place ? co_await read_request(exchange, url, request) : fail(place.error());
+  if (!read) {
     co_return co_await respond_with_text(
-        exchange, action.error().message == kBodyTooLarge ? 413 : 400,
-        "Clawgate cannot read this request: " + action.error().message);
+        exchange, read.error().message == kBodyTooLarge ? 413 : 400,
+        "Clawgate cannot read this request: " + read.error().message);
   }
-  request.action = std::move(*action);
-  request.stop_waiting = transfer.client_left = exchange.client_left();
-
-  // A signed download link looks like a secret, but is the server's own text.
-  const auto redirect_key = [&](std::string_view link) {
-    return sha256(request.caller.session + percent_decoded(link));
-  };
-  if (const size_t mark = url.find('?');
-      mark != std::string::npos && redirects_.take(redirect_key(url))) {
-    transfer.query = url.substr(mark);
-    request.action.url = url.substr(0, mark) + "?[as-redirected]";
-  }
-  if (transfer.upload) transfer.refusal = co_await refusal_of_upload(gate_.state(), request);
-
+  // A download can be endless, and is safe to repeat.
+  const auto awaited = request.action.method == "GET" ? nullptr : under_way_;
   const Outcome outcome = co_await gate_.call(request);
   if (outcome.decision.blocks())
     co_return co_await respond_with_denial(exchange, *place, outcome.decision);
-  if (const std::string_view link = outcome.web->head().headers["Location"]; link.contains('?'))
-    redirects_.add(redirect_key(link));
+  const HttpHead& reply = outcome.web->head();
+  if (const std::string link(reply.headers["Location"]); link.contains('?')) {
+    redirects_.add(redirect_key(
+        request.caller, link.starts_with('/') ? origin_of(*place, uses_tls(url)) + link : link));
+  }
+  if (reply.status == 101)
+    spawn(
+        close_with_session(gate_.state().identities, request.caller.session, exchange.take_over()));
   co_await pass_on_reply(exchange, *outcome.web);
 }
 

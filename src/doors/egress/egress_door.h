@@ -14,15 +14,19 @@ class EgressDoor {
 
   // The token is the password of Proxy-Authorization.
   Task<> handle(HttpExchange& exchange);
-  // For a connection that only this caller can have made.
-  Task<> serve(HttpExchange& exchange, Caller caller);
+  // For a connection that only this caller can have made. A standing token is checked again for
+  // each intercepted request, since a revoked agent would otherwise just get a new session.
+  Task<> serve(HttpExchange& exchange, Caller caller, Secret standing_token = {});
 
   // Made on first use.
   LocalAuthority& authority();
+  // The requests that a gateway should let finish before it stops.
+  size_t under_way() const { return under_way_.use_count() - 1; }
 
  private:
-  Task<> open_tunnel(HttpExchange& exchange, Caller caller, WebAddress place);
-  Task<> intercept(HttpExchange& exchange, Caller caller, WebAddress place);
+  Task<> open_tunnel(HttpExchange& exchange, Request request, WebAddress place);
+  Task<> intercept(HttpExchange& exchange, Caller caller, Secret standing_token, WebAddress place);
+  Task<Result<>> read_request(HttpExchange& exchange, std::string url, Request& request);
   Task<> forward(HttpExchange& exchange, Caller caller, std::string url);
 
   Gate& gate_;
@@ -30,6 +34,8 @@ class EgressDoor {
   std::optional<LocalAuthority> authority_;
   // The URLs that servers have redirected each session to.
   RecentKeys redirects_;
+  // Each such request holds a copy.
+  std::shared_ptr<char> under_way_ = std::make_shared<char>();
 };
 
 // Where a request to a proxy wants to go.

@@ -30,8 +30,28 @@ Result<Json> action_headers(const HttpHeaders& sent) {
   return headers;
 }
 
+}  // namespace
+
+Result<Action> proxied_action(const HttpHead& head, const std::string& url) {
+  if (head.method != uppercase(head.method)) return fail("the method is not in upper case");
+  if (!is_plain_text(url) || url.contains('#'))
+    return fail("the URL holds a fragment, or is not UTF-8");
+  auto headers = action_headers(head.headers);
+  if (!headers) return fail(headers.error());
+  return Action{.kind = Action::Kind::http,
+                .method = head.method,
+                .url = url,
+                .headers = std::move(*headers)};
+}
+
+bool may_have_large_body(const HttpHead& head) {
+  return head.chunked || head.content_length > kLongestBodyInMemory;
+}
+
 Task<Result<std::string>> read_proxied_body(HttpExchange& exchange, WebTransfer& transfer,
-                                            const std::string& spool_folder) {
+                                            std::string spool_folder) {
+  if (!exchange.request().chunked && exchange.request().content_length.value_or(0) == 0)
+    co_return "";
   if (exchange.request().content_length > kLargestUpload) co_return fail("{}", kBodyTooLarge);
   std::string text;
   std::shared_ptr<Upload> upload;
@@ -51,27 +71,6 @@ Task<Result<std::string>> read_proxied_body(HttpExchange& exchange, WebTransfer&
   }
   transfer.upload = upload;
   co_return upload ? upload->describe() : text;
-}
-
-}  // namespace
-
-Task<Result<Action>> read_proxied_action(HttpExchange& exchange, std::string url,
-                                         WebTransfer& transfer, std::string spool_folder) {
-  const HttpHead& head = exchange.request();
-  if (head.method != uppercase(head.method)) co_return fail("the method is not in upper case");
-  if (!is_plain_text(url) || url.contains('#'))
-    co_return fail("the URL holds a fragment, or is not UTF-8");
-  auto headers = action_headers(head.headers);
-  if (!headers) co_return fail(headers.error());
-  Result<std::string> body;
-  if (head.chunked || head.content_length > 0)
-    body = co_await read_proxied_body(exchange, transfer, spool_folder);
-  if (!body) co_return fail(body.error());
-  co_return Action{.kind = Action::Kind::http,
-                   .method = head.method,
-                   .url = std::move(url),
-                   .headers = std::move(*headers),
-                   .body = std::move(*body)};
 }
 
 Task<> pass_on_reply(HttpExchange& exchange, WebReply& reply) {

@@ -6,9 +6,13 @@
 
 namespace clawgate {
 
-// Reads the body too. One that is binary or large goes to `transfer`, in a file in `spool_folder`.
-Task<Result<Action>> read_proxied_action(HttpExchange& exchange, std::string url,
-                                         WebTransfer& transfer, std::string spool_folder);
+// Without its body.
+Result<Action> proxied_action(const HttpHead& head, const std::string& url);
+
+bool may_have_large_body(const HttpHead& head);
+// One that is binary or large goes to `transfer`, in a file in `spool_folder`, and is described.
+Task<Result<std::string>> read_proxied_body(HttpExchange& exchange, WebTransfer& transfer,
+                                            std::string spool_folder);
 
 Task<> pass_on_reply(HttpExchange& exchange, WebReply& reply);
 

@@ -52,7 +52,8 @@ HttpCall call_for(const Action& action, const WebAddress& place, const WebTransf
   for (const auto& [name, value] : action.headers.members())
     call.headers.fields.push_back({name, value.text()});
   // Any other protocol, such as h2c, would carry requests that nobody decides.
-  if (transfer.streams && equal_ignoring_case(call.headers["Upgrade"], "websocket"))
+  if (transfer.streams && call.method == "GET" &&
+      equal_ignoring_case(call.headers["Upgrade"], "websocket"))
     call.upgrade = "websocket";
   // Now, so that the agent's Connection header cannot name a credential for removal.
   call.headers.erase_hop_by_hop();
