@@ -9,6 +9,7 @@ BENCH_SECURITY := PYTHONPATH=bench:tests .deps/bench-security/bin/python -m secu
 .PHONY: bench-security bench-security-slice
 .PHONY: bench-shell bench-shell-accuracy
 .PHONY: bench-egress
+.PHONY: bench-model bench-mcp
 
 # Serves the reference filesystem server on a sample folder. ARGS go to `clawgate serve`.
 run: build
@@ -97,6 +98,13 @@ races:
 bench-load: build
 	@scripts/setup.sh test
 	CLAWGATE_PROGRAM=build/clawgate PYTHONPATH=bench:tests $(PYTHON) -m load $(ARGS)
+bench-model: build
+	@scripts/setup.sh bench_model
+	@bench/model_door.py $(ARGS)
+
+bench-mcp: build
+	@scripts/setup.sh bench_mcp
+	@bench/mcp_door.py $(ARGS)
 
 lint: debug
 	scripts/lint.py

@@ -78,5 +78,6 @@
           clarify, skills_list, skill_view, compact_conversation, tool_search_tool_regex,
           tool_search_tool_bm25]
 
-# A wrapper carries another tool's name and arguments.
-- {tool: tool_call, names: [], wraps: [id, args]}
+# A wrapper carries another tool's name, in one of `wraps`, and its arguments: in one of `with`, or
+# beside the name.
+- {tool: tool_call, names: [], wraps: [id, toolId, name], with: [args, input]}

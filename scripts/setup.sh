@@ -119,7 +119,19 @@ for_interop() {
   PATH=$PWD/.deps/node24/bin:$PATH node_packages agent-hosts
   PATH=$PWD/.deps/node24/bin:$PATH node_packages conformance --ignore-scripts
   node_packages deepagents --ignore-scripts
+  python_packages deepagents-python
   conda_packages compose docker-compose=5.5.1
+}
+
+for_bench_model() {
+  debian_packages nginx-light python3-venv wrk
+  python_packages bench-model
+}
+
+for_bench_mcp() {
+  debian_packages python3-venv wrk
+  node_packages bench-mcp --ignore-scripts
+  python_packages bench-mcp-python
 }
 
 for_bench_egress() {

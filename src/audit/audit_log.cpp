@@ -30,36 +30,59 @@ void shorten_long_texts(Json& value) {
   }
 }
 
-AuditEntry without_credentials(AuditEntry entry, const HeldValues& held) {
+void remove_credentials(AuditEntry& entry, const HeldValues& held) {
   redact(entry.action, kCredentials, held);
   redact(entry.details, kCredentials, held);
-  entry.reason = redacted(entry.reason, detect(entry.reason, kCredentials, held));
-  return entry;
+  if (const auto found = detect(entry.reason, kCredentials, held); !found.empty())
+    entry.reason = redacted(entry.reason, found);
 }
 
-std::string line_for(const AuditEntry& entry, const Anchor& before) {
-  Json line = Json::object({{"v", kAuditFormat},
-                            {"seq", before.sequence + 1},
-                            {"timestamp", timestamp_text(now())},
-                            {"event", entry.event},
-                            {"agent", entry.agent},
-                            {"session", entry.session},
-                            {"door", entry.door},
-                            {"action", entry.action},
-                            {"tier", entry.tier},
-                            {"reason", entry.reason},
-                            {"rule", entry.rule}});
-  for (const auto& [key, value] : entry.details.members()) line.set(key, value);
+std::string line_for(AuditEntry entry, const Anchor& before) {
+  Json line = Json::object();
+  line.edit_members().reserve(12 + entry.details.members().size());
+  line.set("v", kAuditFormat)
+      .set("seq", before.sequence + 1)
+      .set("timestamp", timestamp_text(now()))
+      .set("event", std::move(entry.event))
+      .set("agent", std::move(entry.agent))
+      .set("session", std::move(entry.session))
+      .set("door", std::move(entry.door))
+      .set("action", std::move(entry.action))
+      .set("tier", std::move(entry.tier))
+      .set("reason", std::move(entry.reason))
+      .set("rule", std::move(entry.rule));
+  for (auto& [key, value] : entry.details.edit_members()) line.set(key, std::move(value));
   shorten_long_texts(line);
   return line.set("prev", before.hash).line();
 }
 
-// One append, under the chain's lock. The files are opened anew, so another process's rotation,
-// or a log that was moved away, is always seen.
-class Appender {
+}  // namespace
+
+// Keeps the chain's files open. Another process's lines or rotation, or a file that was moved away,
+// is seen before each append.
+class AuditLog::Appender {
  public:
   explicit Appender(const std::string& folder)
-      : folder_(folder), path_(current_log_path(folder)), anchor_file_(folder) {
+      : folder_(folder), path_(current_log_path(folder)), anchor_file_(folder) {}
+
+  // A forked process would share it.
+  bool has_its_lock() const { return getpid() == process_ && anchor_file_.is_in_place(); }
+
+  void append(AuditEntry entry, size_t file_size) {
+    const std::lock_guard lock(anchor_file_);
+    if (!is_as_left()) find_head();
+    rotate_if_above(file_size);
+    write(std::move(entry));
+  }
+
+ private:
+  bool is_as_left() const {
+    struct stat status{};
+    return file_ && stat(path_.c_str(), &status) == 0 && status.st_ino == inode_ &&
+           status.st_size == size_;
+  }
+
+  void find_head() {
     open_log();
     const std::optional<Anchor> anchor = anchor_file_.read();
     head_ = anchor.value_or(Anchor());
@@ -75,8 +98,8 @@ class Appender {
     open_log();
   }
 
-  void write(const AuditEntry& entry) {
-    std::string line = line_for(entry, head_);
+  void write(AuditEntry entry) {
+    std::string line = line_for(std::move(entry), head_);
     std::string hash = sha256_hex(line);
     line += '\n';
     if (const auto written = write_all(file_.get(), line); !written) {
@@ -88,7 +111,6 @@ class Appender {
     anchor_file_.write(head_);
   }
 
- private:
   void check(bool succeeded) const {
     if (!succeeded) throw Failure("cannot write the audit log {}: {}", path_, system_error_text());
   }
@@ -100,6 +122,7 @@ class Appender {
     if (!S_ISREG(status.st_mode))
       throw Failure("cannot write the audit log {}: it is not a plain file", path_);
     size_ = status.st_size;
+    inode_ = status.st_ino;
     // A new file's name must survive a power cut, as its synced lines do.
     if (size_ == 0) fsync(FileDescriptor(open(folder_.c_str(), O_RDONLY | O_CLOEXEC)).get());
   }
@@ -133,7 +156,7 @@ class Appender {
       AuditEntry entry =
           AuditEntry::notice("recovered", "a line was torn, as by a crash; its text is kept here");
       entry.details.set("torn", torn);
-      write(entry);
+      write(std::move(entry));
     }
     if (!has_anchor)
       write(AuditEntry::notice("recovered",
@@ -145,10 +168,10 @@ class Appender {
   LockedAnchor anchor_file_;
   FileDescriptor file_;
   int64_t size_ = 0;
+  uint64_t inode_ = 0;
+  pid_t process_ = getpid();
   Anchor head_;
 };
-
-}  // namespace
 
 AuditEntry AuditEntry::of(std::string event, const Caller& caller, std::string door,
                           const Action& action, const Decision& decision) {
@@ -172,17 +195,21 @@ AuditLog::AuditLog(std::string state_folder, size_t file_size)
   or_throw(make_private_folder(folder_));
 }
 
+AuditLog::~AuditLog() = default;
+
 void AuditLog::keep_out(std::shared_ptr<const HeldValues> credentials) {
   const std::lock_guard lock(mutex_);
   credentials_ = std::move(credentials);
 }
 
-void AuditLog::append(const AuditEntry& entry) {
+void AuditLog::append(AuditEntry entry) {
   const std::lock_guard lock(mutex_);
-  const AuditEntry clean = without_credentials(entry, *credentials_);
-  Appender appender(folder_);
-  appender.rotate_if_above(file_size_);
-  appender.write(clean);
+  remove_credentials(entry, *credentials_);
+  // One that fails is not used again.
+  auto appender = std::move(appender_);
+  if (!appender || !appender->has_its_lock()) appender = std::make_unique<Appender>(folder_);
+  appender->append(std::move(entry), file_size_);
+  appender_ = std::move(appender);
 }
 
 bool AuditLog::has_room() const {

@@ -39,10 +39,11 @@ class HeldValues;
 class AuditLog {
  public:
   explicit AuditLog(std::string state_folder, size_t file_size = 64 * limits::kMiB);
+  ~AuditLog();
 
   // The line is with the kernel on return. Throws Failure when it is not, and then the action that
   // it describes must not proceed.
-  void append(const AuditEntry& entry);
+  void append(AuditEntry entry);
   // Every line appended so far is on the disk on return.
   void sync();
   // False when the disk is full or cannot be written.
@@ -53,10 +54,13 @@ class AuditLog {
   void keep_out(std::shared_ptr<const HeldValues> credentials);
 
  private:
+  class Appender;
+
   std::string folder_;
   std::atomic<size_t> file_size_;
   std::mutex mutex_;
   std::shared_ptr<const HeldValues> credentials_;
+  std::unique_ptr<Appender> appender_;
 };
 
 }  // namespace clawgate

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/json.h"
@@ -18,9 +19,25 @@ constexpr size_t kAnchorSize = 160;
 LockedAnchor::LockedAnchor(const std::string& state_folder)
     : path_(state_folder + "/audit.anchor"),
       file_(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)) {
-  if (!file_ || TEMP_FAILURE_RETRY(flock(file_.get(), LOCK_EX)) != 0) {
+  struct stat status{};
+  if (!file_ || fstat(file_.get(), &status) != 0)
     throw Failure("cannot lock the audit log at {}: {}", path_, system_error_text());
-  }
+  inode_ = status.st_ino;
+  lock();
+}
+
+void LockedAnchor::lock() const {
+  if (TEMP_FAILURE_RETRY(flock(file_.get(), LOCK_EX)) != 0)
+    throw Failure("cannot lock the audit log at {}: {}", path_, system_error_text());
+}
+
+void LockedAnchor::unlock() const {
+  flock(file_.get(), LOCK_UN);
+}
+
+bool LockedAnchor::is_in_place() const {
+  struct stat status{};
+  return stat(path_.c_str(), &status) == 0 && status.st_ino == inode_;
 }
 
 std::optional<Anchor> LockedAnchor::read() const {
@@ -34,11 +51,8 @@ std::optional<Anchor> LockedAnchor::read() const {
 }
 
 void LockedAnchor::write(const Anchor& anchor) const {
-  std::string text = Json::object({{"v", kAuditFormat},
-                                   {"seq", anchor.sequence},
-                                   {"hash", anchor.hash},
-                                   {"size", anchor.size}})
-                         .dump();
+  std::string text = fmt::format(R"({{"v":{},"seq":{},"hash":{},"size":{}}})", kAuditFormat,
+                                 anchor.sequence, Json(anchor.hash).dump(), anchor.size);
   text.resize(kAnchorSize - 1, ' ');
   text += '\n';
   if (pwrite(file_.get(), text.data(), text.size(), 0) != kAnchorSize) {

@@ -24,12 +24,18 @@ class LockedAnchor {
  public:
   explicit LockedAnchor(const std::string& state_folder);
 
+  // For a writer that keeps the file open between lines.
+  void lock() const;
+  void unlock() const;
+  // False once the file has been removed or replaced.
+  bool is_in_place() const;
   std::optional<Anchor> read() const;
   void write(const Anchor& anchor) const;
 
  private:
   std::string path_;
   FileDescriptor file_;
+  uint64_t inode_ = 0;
 };
 
 std::string current_log_path(const std::string& state_folder);

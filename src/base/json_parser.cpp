@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
+#include <cstring>
 #include <limits>
 
 #include "base/json.h"
@@ -85,6 +87,12 @@ class JsonParser {
   }
 
   bool keys_are_unique(const Json::Object& members) {
+    constexpr size_t kFewKeys = 8;
+    const auto is_repeated = [&](const Json::Member& member) {
+      return std::any_of(members.data(), &member,
+                         [&](auto& other) { return other.key == member.key; });
+    };
+    if (members.size() <= kFewKeys && std::ranges::none_of(members, is_repeated)) return true;
     keys_.clear();
     for (const auto& member : members) keys_.emplace_back(member.key);
     std::ranges::sort(keys_);
@@ -94,36 +102,66 @@ class JsonParser {
   }
 
   bool string(std::string& out) {
-    static constexpr auto kPlain = [] {
-      std::array<bool, 256> plain{};
-      for (size_t c = 0x20; c < 0x80; ++c) plain[c] = c != '"' && c != '\\';
-      return plain;
-    }();
-    const char* run = ++at_;
+    // Unescaped, a text is never longer.
+    if (!text_) text_ = std::make_unique_for_overwrite<char[]>(end_ - at_ + sizeof(uint64_t));
+    char* to = text_.get();
+    ++at_;
     while (true) {
-      while (kPlain[static_cast<unsigned char>(*at_)]) ++at_;
+      to = copy_plain_run(to);
       if (*at_ == '"') {
-        out.append(run, at_++);
+        out.assign(text_.get(), to - text_.get());
+        ++at_;
         return true;
       }
       if (*at_ == '\\') {
-        out.append(run, at_++);
-        if (!escape(out)) return refuse("bad escape in a string");
-        run = at_;
+        ++at_;
+        if (!escape(to)) return refuse("bad escape in a string");
         continue;
       }
       const auto point = first_code_point({at_, end_});
       if (at_ == end_) return refuse("a string is not closed");
       if (!point || (point->value >= 0xD800 && point->value <= 0xDFFF)) return refuse("not UTF-8");
       if (point->value < 0x20) return refuse("control character in a string");
+      to = std::copy_n(at_, point->size, to);
       at_ += point->size;
     }
   }
 
-  bool escape(std::string& out) {
-    if (const size_t index = std::string_view("\"\\/bfnrt").find(*at_);
-        index != std::string::npos) {
-      out += "\"\\/\b\f\n\r\t"[index];
+  // Printable ASCII but for quotes and backslashes, eight bytes at a time.
+  char* copy_plain_run(char* to) {
+    static_assert(std::endian::native == std::endian::little);
+    constexpr uint64_t kOnes = 0x0101010101010101;
+    const char* from = at_;
+    while (true) {
+      uint64_t word = 0;
+      if (end_ - from >= 8) [[likely]] {
+        std::memcpy(&word, from, sizeof word);
+      } else {
+        std::memcpy(&word, from, end_ - from);
+      }
+      std::memcpy(to, &word, sizeof word);
+      // A byte's top bit is set where it is special. Only the first such byte is reliable.
+      const uint64_t special = (word | (word - kOnes * 0x20) | ((word ^ kOnes * '"') - kOnes) |
+                                ((word ^ kOnes * '\\') - kOnes)) &
+                               kOnes * 0x80;
+      if (special != 0) {
+        const int plain = std::countr_zero(special) / 8;
+        at_ = from + plain;
+        return to + plain;
+      }
+      from += sizeof word;
+      to += sizeof word;
+    }
+  }
+
+  bool escape(char*& to) {
+    static constexpr auto kMeant = [] {
+      std::array<char, 256> meant{};
+      for (size_t i = 0; i < 8; ++i) meant["\"\\/bfnrt"[i]] = "\"\\/\b\f\n\r\t"[i];
+      return meant;
+    }();
+    if (const char meant = kMeant[static_cast<unsigned char>(*at_)]; meant != 0) {
+      *to++ = meant;
       ++at_;
       return true;
     }
@@ -136,7 +174,9 @@ class JsonParser {
         at_ += 6;
       }
     }
-    append_code_point(out, *unit);
+    std::string character;
+    append_code_point(character, *unit);
+    to = std::ranges::copy(character, to).out;
     return true;
   }
 
@@ -218,6 +258,8 @@ class JsonParser {
   bool strict_;
   size_t values_ = 0;
   std::vector<std::string_view> keys_;
+  // Where each string is unescaped.
+  std::unique_ptr<char[]> text_;
   std::string problem_;
 };
 

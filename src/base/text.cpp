@@ -65,9 +65,10 @@ bool equal_ignoring_case(std::string_view a, std::string_view b) {
 }
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
-  return text.substr(0, text.find_last_not_of(kSpace) + 1);
+  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 std::string_view without_bom(std::string_view text) {
@@ -76,6 +77,7 @@ std::string_view without_bom(std::string_view text) {
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
+  parts.reserve(8);
   for (size_t end = 0; (end = text.find(separator)) != std::string_view::npos;) {
     parts.push_back(text.substr(0, end));
     text.remove_prefix(end + 1);
@@ -103,6 +105,7 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 }
 
 std::string percent_decoded(std::string_view text) {
+  if (!text.contains('%')) return std::string(text);
   std::string result;
   for (size_t i = 0; i < text.size(); ++i) {
     const auto byte = text[i] == '%' && i + 2 < text.size()

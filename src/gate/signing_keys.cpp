@@ -29,34 +29,39 @@ std::string with_new_key(const Json::Array& old_keys) {
 
 }  // namespace
 
-void SigningKeys::adopt(std::string text) {
-  if (text == text_.expose()) return;
+void SigningKeys::follow_store() {
+  std::string stamp = store_.stamp(kSigningKeysName);
+  if (stamp == stamp_) return;
   std::vector<SigningKey> keys;
-  for (const Json& key : stored_keys(text)) {
+  for (const Json& key : stored_keys(store_.read(kSigningKeysName))) {
     const Secret secret(from_base64(key["secret"].text()).value_or(""));
     if (secret.empty()) throw Failure("{} holds a key with no secret", kSigningKeysName);
     keys.push_back({key["id"].text(), store_.in_use(secret)});
   }
   keys_ = std::move(keys);
-  text_ = Secret(std::move(text));
+  stamp_ = std::move(stamp);
 }
 
 const SigningKey& SigningKeys::current() {
-  adopt(store_.read_or_make(kSigningKeysName, [] { return with_new_key({}); }));
-  return keys_.front();
+  follow_store();
+  if (keys_.empty()) {
+    store_.read_or_make(kSigningKeysName, [] { return with_new_key({}); });
+    follow_store();
+  }
+  return keys_.at(0);
 }
 
 const SigningKey* SigningKeys::find(std::string_view id) {
-  adopt(store_.read(kSigningKeysName));
+  follow_store();
   const auto found = std::ranges::find(keys_, id, &SigningKey::id);
   return found == keys_.end() ? nullptr : &*found;
 }
 
 const SigningKey& SigningKeys::rotate(bool revoke_old) {
-  adopt(store_.update(kSigningKeysName, [&](const std::string& text) {
+  store_.update(kSigningKeysName, [&](const std::string& text) {
     return with_new_key(revoke_old ? Json::Array() : stored_keys(text));
-  }));
-  return keys_.front();
+  });
+  return current();
 }
 
 }  // namespace clawgate

@@ -24,10 +24,10 @@ class SigningKeys {
   const SigningKey& rotate(bool revoke_old);
 
  private:
-  void adopt(std::string text);
+  void follow_store();
 
   KeyStore store_;
-  Secret text_;
+  std::string stamp_;
   // Newest first.
   std::vector<SigningKey> keys_;
 };

@@ -10,6 +10,8 @@ namespace clawgate {
 namespace {
 
 constexpr size_t kMostIdleConnectionsPerOrigin = 128;
+// Copying more behind the head costs more than a second write.
+constexpr size_t kLargestJoinedBody = size_t{64} * 1024;
 
 // An idle connection has nothing to read unless the server has closed it.
 bool is_still_open(HttpReader& connection) {
@@ -31,7 +33,7 @@ Task<Result<std::unique_ptr<Stream>>> open_stream(const HttpCall& call) {
   co_return stream_of(std::move(*socket));
 }
 
-std::string request_text(HttpCall& call) {
+std::string request_head(HttpCall& call) {
   if (std::ranges::any_of(call.method + call.url.target,
                           [](unsigned char c) { return c <= ' '; })) {
     throw Failure("an HTTP method or target holds a space or a control character");
@@ -48,12 +50,16 @@ std::string request_text(HttpCall& call) {
   return fmt::format("{} {}{} HTTP/1.1\r\nHost: {}\r\n{}{}\r\n", call.method,
                      call.proxy_headers ? call.url.origin() : "", call.url.target,
                      call.url.authority(), call.headers.text(),
-                     call.proxy_headers ? call.proxy_headers->text() : "") +
-         std::exchange(call.body, {});
+                     call.proxy_headers ? call.proxy_headers->text() : "");
 }
 
 Task<bool> write_request(Stream& stream, HttpCall& call) {
-  if (!co_await stream.write(request_text(call))) co_return false;
+  std::string start = request_head(call);
+  const std::string body = std::exchange(call.body, {});
+  const bool is_joined = body.size() <= kLargestJoinedBody;
+  if (is_joined) start += body;
+  if (!co_await stream.write(start)) co_return false;
+  if (!is_joined && !co_await stream.write(body)) co_return false;
   while (call.next_body_part) {
     const std::string part = or_throw(call.next_body_part());
     if (part.empty()) break;

@@ -6,17 +6,24 @@
 #include "base/text.h"
 
 namespace clawgate {
+namespace {
+
+bool is_named(const HttpHeaders::Field& field, std::string_view name) {
+  return field.name.size() == name.size() && equal_ignoring_case(field.name, name);
+}
+
+}  // namespace
 
 std::string_view HttpHeaders::operator[](std::string_view name) const {
   for (const Field& field : fields) {
-    if (equal_ignoring_case(field.name, name)) return field.value;
+    if (is_named(field, name)) return field.value;
   }
   return "";
 }
 
 size_t HttpHeaders::count(std::string_view name) const {
-  return std::ranges::count_if(
-      fields, [name](const Field& field) { return equal_ignoring_case(field.name, name); });
+  return std::ranges::count_if(fields,
+                               [name](const Field& field) { return is_named(field, name); });
 }
 
 void HttpHeaders::set(std::string_view name, std::string value) {
@@ -25,24 +32,35 @@ void HttpHeaders::set(std::string_view name, std::string value) {
 }
 
 void HttpHeaders::erase(std::string_view name) {
-  std::erase_if(fields,
-                [name](const Field& field) { return equal_ignoring_case(field.name, name); });
+  std::erase_if(fields, [name](const Field& field) { return is_named(field, name); });
 }
 
 void HttpHeaders::erase_hop_by_hop() {
-  const std::string named((*this)["Connection"]);
-  for (const std::string_view name : split(named, ',')) erase(trim(name));
-  for (const char* name : {"Connection", "Content-Length", "Expect", "Host", "Keep-Alive",
-                           "Proxy-Authenticate", "Proxy-Authorization", "Proxy-Connection", "TE",
-                           "Trailer", "Transfer-Encoding", "Upgrade"}) {
-    erase(name);
+  static constexpr std::string_view kHopByHop[] = {"Connection",
+                                                   "Content-Length",
+                                                   "Expect",
+                                                   "Host",
+                                                   "Keep-Alive",
+                                                   "Proxy-Authenticate",
+                                                   "Proxy-Authorization",
+                                                   "Proxy-Connection",
+                                                   "TE",
+                                                   "Trailer",
+                                                   "Transfer-Encoding",
+                                                   "Upgrade"};
+  if (const std::string named((*this)["Connection"]); !named.empty()) {
+    for (const std::string_view name : split(named, ',')) erase(trim(name));
   }
+  std::erase_if(fields, [](const Field& field) {
+    return std::ranges::any_of(kHopByHop, [&](auto name) { return is_named(field, name); });
+  });
 }
 
 std::string HttpHeaders::text() const {
   const auto breaks_value = [](char c) { return c == '\r' || c == '\n' || c == '\0'; };
   const auto breaks_name = [](char c) { return c <= ' ' || c == ':'; };
   std::string lines;
+  lines.reserve(64 * fields.size());
   for (const auto& [name, value] : fields) {
     if (name.empty() || std::ranges::any_of(name, breaks_name) ||
         std::ranges::any_of(value, breaks_value)) {

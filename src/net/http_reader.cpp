@@ -16,6 +16,7 @@ using BeastError = boost::beast::error_code;
 
 constexpr size_t kFirstReadSize = 4 * limits::kKiB;
 constexpr size_t kLargestReadSize = 2 * limits::kHttpHead;
+constexpr size_t kUsualHeaders = 12;
 
 template <bool IsRequest>
 class MessageParser final : public http::basic_parser<IsRequest> {
@@ -23,6 +24,7 @@ class MessageParser final : public http::basic_parser<IsRequest> {
   MessageParser(HttpHead& head, std::string& body) : head_(head), body_(body) {
     this->header_limit(limits::kHttpHead);
     this->body_limit(UINT64_MAX);
+    head.headers.fields.reserve(kUsualHeaders);
   }
 
  private:
@@ -71,6 +73,7 @@ struct HttpReader::Parser {
   HttpHead head;
   std::string body;
   std::optional<uint64_t> declared_length;
+  bool reads_whole = false;
   std::variant<MessageParser<true>, MessageParser<false>> either{std::in_place_index<0>, head,
                                                                  body};
 };
@@ -110,7 +113,7 @@ Task<Result<>> HttpReader::parse_more() {
     });
   }
   if (error == http::error::need_more) {
-    if (!parser_->body.empty() || co_await fill()) co_return Result<>();
+    if ((!parser_->body.empty() && !parser_->reads_whole) || co_await fill()) co_return Result<>();
     if (!parser_->with([](auto& parser) { return parser.got_some(); })) co_return fail("");
     if (broken_) co_return fail("the connection was lost");
     error = {};
@@ -149,14 +152,14 @@ Task<Result<std::string>> HttpReader::read_body_part() {
 
 Task<Result<std::string>> HttpReader::read_body(size_t limit) {
   if (parser_->declared_length > limit && !parser_->done()) co_return fail("{}", kBodyTooLarge);
-  std::string body;
-  while (!body_is_read()) {
-    auto part = co_await read_body_part();
-    if (!part) co_return part;
-    if (body.size() + part->size() > limit) co_return fail("{}", kBodyTooLarge);
-    body += *part;
+  parser_->reads_whole = true;
+  // Untouched pages cost nothing, so a length that is never sent does no harm.
+  if (!parser_->done()) parser_->body.reserve(parser_->declared_length.value_or(0));
+  while (!parser_->done() && parser_->body.size() <= limit) {
+    if (auto parsed = co_await parse_more(); !parsed) co_return fail(parsed.error());
   }
-  co_return body;
+  if (parser_->body.size() > limit) co_return fail("{}", kBodyTooLarge);
+  co_return std::exchange(parser_->body, {});
 }
 
 std::string HttpReader::take_buffered() {

@@ -5,6 +5,7 @@
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
 #include <csignal>
+#include <map>
 
 #include "base/error.h"
 #include "net/asio_bridge.h"
@@ -14,6 +15,8 @@ namespace {
 
 // Enough that syncs overlap, which lets the disk commit them together.
 constexpr size_t kWorkerThreads = 4;
+// The clock counts nanoseconds, and would overflow after 292 years.
+constexpr Millis kLongestWait = 36500 * kDay;
 
 struct Detached {
   struct promise_type {
@@ -94,22 +97,59 @@ Task<> run_on_worker(std::function<void()> work) {
   if (exception) std::rethrow_exception(exception);
 }
 
+// Almost every timer is destroyed before its time. So all share one of Asio's, which is set anew
+// only for a deadline earlier than the one that it waits for.
 struct Timer::State {
-  asio::steady_timer timer{event_loop()};
+  using Clock = std::chrono::steady_clock;
+  struct Queue {
+    std::multimap<Clock::time_point, State*> waiting;
+    asio::steady_timer alarm{event_loop(), Clock::time_point::max()};
+  };
+
+  static Queue& queue() {
+    static auto* const kQueue = new Queue();
+    return *kQueue;
+  }
+
+  static void wake_by(Clock::time_point deadline) {
+    if (deadline >= queue().alarm.expiry()) return;
+    queue().alarm.expires_at(deadline);
+    queue().alarm.async_wait([](ErrorCode cancelled) {
+      if (!cancelled) expire_first();
+    });
+  }
+
+  static void expire_first() {
+    auto& waiting = queue().waiting;
+    std::function<void()> due;
+    if (!waiting.empty() && waiting.begin()->first <= Clock::now()) {
+      State& first = *waiting.begin()->second;
+      due = std::move(first.on_expiry);
+      waiting.erase(std::exchange(first.place, waiting.end()));
+    }
+    queue().alarm.expires_at(Clock::time_point::max());
+    if (!waiting.empty()) wake_by(waiting.begin()->first);
+    if (due) due();
+  }
+
   std::function<void()> on_expiry;
+  decltype(Queue::waiting)::iterator place;
 };
 
 Timer::Timer(Millis duration, std::function<void()> on_expiry) {
   if (duration == kForever) return;
+  const auto deadline =
+      State::Clock::now() + std::chrono::milliseconds(std::min(duration, kLongestWait));
   state_ = std::make_shared<State>();
   state_->on_expiry = std::move(on_expiry);
-  state_->timer.expires_after(std::chrono::milliseconds(duration));
-  state_->timer.async_wait([weak = std::weak_ptr(state_)](ErrorCode /*cancelled*/) {
-    if (const auto state = weak.lock()) state->on_expiry();
-  });
+  state_->place = State::queue().waiting.emplace(deadline, state_.get());
+  State::wake_by(deadline);
 }
 
-Timer::~Timer() = default;
+Timer::~Timer() {
+  if (state_ && state_->place != State::queue().waiting.end())
+    State::queue().waiting.erase(state_->place);
+}
 
 Task<bool> Signal::wait(Millis timeout) {
   bool notified = false;

@@ -95,34 +95,56 @@ bool may_be_path(const ArgumentText& argument) {
          text.starts_with("./") || has_any_word(argument.key, kPathWords);
 }
 
-// A tool that may read a credential gets the tier that reading it has under the policy.
-Decision with_paths_judged(Decision decision, const Policy& policy,
-                           const Surroundings& surroundings, const Action& action,
-                           const std::vector<ArgumentText>& arguments) {
-  Json paths = Json::array();
-  for (const ArgumentText& argument : arguments) {
-    if (may_be_path(argument)) paths.push(argument.text);
-  }
-  if (paths.items().empty()) return decision;
-  Action reading =
-      Action::tool_call("read_many_files", Json::object({{"paths", std::move(paths)}}));
-  reading.cwd = action.cwd;
-  const Facts facts = gather_facts(policy, surroundings, reading);
-  const auto is_secret = [](const shell::Effect& effect) {
-    return effect.gravest() == shell::ActionType::secret_read;
-  };
-  if (std::ranges::none_of(facts.file_effects, is_secret)) return decision;
-  Decision of_reading = assess(policy, surroundings, reading);
-  of_reading.limits.clear();
-  return stricter(std::move(decision), std::move(of_reading));
-}
-
 Decision refused_argument(const Decision& decision, std::string_view what) {
   Decision denial =
       decision.denied("dangerous_argument", fmt::format("an argument holds {}", what));
   denial.rule = "builtin:dangerous_argument";
   denial.agent_reason = denial.reason;
   return denial;
+}
+
+// Also inside another URL. In a sentence it is only mentioned.
+bool is_file_url(std::string_view text) {
+  if (equal_ignoring_case(text.substr(0, 6), "file:/")) return true;
+  if (!text.contains(':') || text.contains(' ') || text.contains('\n')) return false;
+  const std::string plain = lowercase(percent_decoded(text));
+  return plain.contains(":file:/") || plain.contains("=file:/");
+}
+
+// A reading of the arguments that may be paths, or nothing when none may be.
+std::optional<Action> reading_of(const std::vector<ArgumentText>& arguments,
+                                 const std::string& cwd) {
+  Json paths = Json::array();
+  for (const ArgumentText& argument : arguments) {
+    if (may_be_path(argument)) paths.push(argument.text);
+  }
+  if (paths.items().empty()) return std::nullopt;
+  Action reading =
+      Action::tool_call("read_many_files", Json::object({{"paths", std::move(paths)}}));
+  reading.cwd = cwd;
+  return reading;
+}
+
+bool reads_credential(const Facts& facts) {
+  const auto is_secret = [](const shell::Effect& effect) {
+    return effect.type == shell::ActionType::secret_read ||
+           effect.also == shell::ActionType::secret_read;
+  };
+  return std::ranges::any_of(facts.file_effects, is_secret) ||
+         std::ranges::any_of(facts.command_parts, [&](const auto& parts) {
+           return std::ranges::any_of(parts, is_secret, &shell::Part::effect);
+         });
+}
+
+// A tool that may read a credential gets the tier of `secret_read`, and is denied if there is none.
+Decision with_paths_judged(Decision decision, const Policy& policy,
+                           const Surroundings& surroundings, const Action& reading) {
+  if (!reads_credential(gather_facts(policy, surroundings, reading))) return decision;
+  if (!policy.cli.action_types.contains(shell::ActionType::secret_read))
+    return refused_argument(decision, "the path of a credential");
+  Decision of_reading = assess(policy, surroundings, reading);
+  of_reading.limits.clear();
+  return stricter(std::move(decision), std::move(of_reading));
 }
 
 }  // namespace
@@ -135,9 +157,8 @@ Decision with_arguments_screened(Decision decision, const Policy& policy,
   const std::vector<ArgumentText> arguments = screened_arguments(call, decision);
   bool has_injection = false;
   for (const auto& [key, text] : arguments) {
-    if (equal_ignoring_case(text.substr(0, 6), "file:/")) {
+    if (call.name != "grep" && is_file_url(text))
       return refused_argument(decision, "a file:// URL");
-    }
     if (call.name != "grep" && names_metadata_service(policy, text)) {
       return refused_argument(decision, "the address of a cloud's metadata service");
     }
@@ -148,9 +169,13 @@ Decision with_arguments_screened(Decision decision, const Policy& policy,
     return refused_argument(decision, "an injection phrase");
   }
   if (has_injection) decision.reason += "; flagged: an argument holds an injection phrase";
-  // The paths of a host's own tools have been judged already.
-  if (call.origin == NormalizedCall::Origin::built_in) return decision;
-  return with_paths_judged(std::move(decision), policy, surroundings, action, arguments);
+  const bool is_built_in = call.origin == NormalizedCall::Origin::built_in;
+  // Then the paths of a host's own tool have been judged already.
+  if (is_built_in && policy.cli.action_types.contains(shell::ActionType::secret_read))
+    return decision;
+  const std::optional<Action> reading = is_built_in ? action : reading_of(arguments, action.cwd);
+  if (!reading) return decision;
+  return with_paths_judged(std::move(decision), policy, surroundings, *reading);
 }
 
 }  // namespace clawgate

@@ -45,7 +45,7 @@ Json arguments_that_name_files(const NormalizedCall& call) {
 void gather_tool_facts(const Policy& policy, const Surroundings& surroundings, const Action& action,
                        Facts& facts) {
   const PathReader reader{surroundings.home,
-                          path_bases(policy, surroundings, action, facts.origin)};
+                          [&] { return path_bases(policy, surroundings, action, facts.origin); }};
   facts.own_path_named =
       reader.own_path_in(arguments_that_name_files(facts.call), own_paths(policy, surroundings),
                          acts_on_whole_folders(facts.origin.own_name));

@@ -1,6 +1,8 @@
 #include "policy/host_tools.h"
 
 #include <algorithm>
+#include <map>
+#include <optional>
 #include <span>
 
 #include "base/embedded.h"
@@ -148,6 +150,49 @@ class ArgumentReader {
   NormalizedCall& call_;
 };
 
+struct WrappedCall {
+  std::string tool;
+  Json arguments;
+};
+
+// Reads a wrapper as leniently as OpenClaw does. Nothing when it could stand for two calls.
+std::optional<WrappedCall> wrapped_call(const Yaml& row, const Json& wrapper) {
+  const auto first_given = [&](std::string_view role) -> const Json& {
+    for (const Yaml& key : listed(row, role)) {
+      if (!wrapper[key.text].is_null()) return wrapper[key.text];
+    }
+    return wrapper[listed(row, role).front().text];
+  };
+  const auto is_listed = [&](std::string_view role, const std::string& key) {
+    return std::ranges::count(listed(row, role), key, &Yaml::text) != 0;
+  };
+  // The id may be qualified by where the tool comes from: "openclaw:core:exec".
+  const std::string& id = first_given("wraps").text();
+  const std::string_view tool = trim(std::string_view(id).substr(id.rfind(':') + 1));
+  const auto is_odd = [](char c) { return c <= ' ' || c > '~'; };
+  const Json& nested = first_given("with");
+  if (tool.empty() || std::ranges::any_of(tool, is_odd) ||
+      !(nested.is_null() || nested.is_object())) {
+    return std::nullopt;
+  }
+  const bool is_flat = nested.members().empty();
+  const std::string dotted = listed(row, "with").front().text + ".";
+  std::map<std::string_view, const Json*> found;
+  for (const auto& [key, value] : wrapper.members()) {
+    if (key.starts_with(dotted)) {
+      found.emplace(std::string_view(key).substr(dotted.size()), &value);
+    } else if (is_flat && is_listed("wraps", key)) {
+      if (value.is_string() && value.text() != id) return std::nullopt;
+    } else if (is_flat && !is_listed("with", key)) {
+      found[key] = &value;
+    }
+  }
+  Json::Object members = nested.members();
+  for (const auto& member : members) found.erase(member.key);
+  for (const auto& [key, value] : found) members.push_back({std::string(key), *value});
+  return WrappedCall{std::string(tool), Json::object(std::move(members))};
+}
+
 // Hosts write mcp__SERVER__TOOL, mcp_SERVER_TOOL or MCP:TOOL.
 void name_other_tool(NormalizedCall& call) {
   const std::string& called = call.called;
@@ -184,10 +229,9 @@ NormalizedCall normalize_call(std::string_view tool, const Json& arguments) {
   }
   call.origin = NormalizedCall::Origin::built_in;
   call.name = row->find("tool")->text;
-  if (const auto wraps = listed(*row, "wraps"); !wraps.empty()) {
-    // The id may be qualified by where the tool comes from: "openclaw:core:exec".
-    const std::string& id = arguments[wraps[0].text].text();
-    if (!id.empty()) return normalize_call(id.substr(id.rfind(':') + 1), arguments[wraps[1].text]);
+  if (row->find("wraps") != nullptr) {
+    if (const auto inner = wrapped_call(*row, arguments))
+      return normalize_call(inner->tool, inner->arguments);
     call.unreadable = true;
   }
   ArgumentReader(*row, call).read();

@@ -75,7 +75,7 @@ struct OwnPathSearch {
     if (text.size() >= PATH_MAX && text.contains('\n')) return;
     const std::string path = as_plain_path(text.substr(0, text.find('\0')), reader.home);
     std::vector<std::string> meanings;
-    for (const std::string& base : reader.bases) {
+    for (const std::string& base : reader.bases()) {
       add_meanings(path, base, meanings);
       if (path.starts_with('/')) break;
     }
@@ -98,6 +98,11 @@ struct OwnPathSearch {
 
 }  // namespace
 
+const std::vector<std::string>& PathReader::bases() const {
+  if (found_bases.empty()) found_bases = find_bases();
+  return found_bases;
+}
+
 std::vector<std::string> PathReader::meanings(std::string_view text) const {
   // Servers differ on these, so where they lead is not known.
   if (text.empty() || text.contains('\0') || text.contains("://") || text != trim(text) ||
@@ -105,7 +110,7 @@ std::vector<std::string> PathReader::meanings(std::string_view text) const {
     return {};
   }
   std::vector<std::string> found;
-  add_meanings(as_plain_path(text, home), bases.front(), found);
+  add_meanings(as_plain_path(text, home), bases().front(), found);
   return found;
 }
 

@@ -1,6 +1,7 @@
 // Reads a tool's arguments as paths, in every way that a server might.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,9 +19,13 @@ struct PathReader {
   std::string own_path_in(const Json& arguments, const std::vector<std::string>& own,
                           bool or_parents) const;
 
-  std::string home;
   // Where a relative path could start, the likeliest first.
-  std::vector<std::string> bases;
+  const std::vector<std::string>& bases() const;
+
+  std::string home;
+  // It follows links on the disk, so it is called only once an argument may be a path.
+  std::function<std::vector<std::string>()> find_bases;
+  mutable std::vector<std::string> found_bases;
 };
 
 }  // namespace clawgate

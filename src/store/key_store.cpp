@@ -4,6 +4,7 @@
 #include <sys/file.h>
 
 #include "base/crypto.h"
+#include "base/file_stamp.h"
 #include "base/files.h"
 
 namespace clawgate {
@@ -39,6 +40,11 @@ std::string KeyStore::read(const std::string& name) {
   if (!database_.is_shared()) return text_or_empty(database_.state_folder() + "/" + name);
   const auto row = database_.row("SELECT contents FROM shared_keys WHERE name = ?", {name});
   return row ? (*row)["contents"].text() : "";
+}
+
+std::string KeyStore::stamp(const std::string& name) {
+  return database_.is_shared() ? sha256(read(name))
+                               : file_stamp(database_.state_folder() + "/" + name);
 }
 
 std::string KeyStore::update(const std::string& name,

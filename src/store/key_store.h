@@ -11,6 +11,8 @@ class KeyStore {
 
   // Empty when there is none.
   std::string read(const std::string& name);
+  // Changes when it does, and is quicker to get.
+  std::string stamp(const std::string& name);
   // Replaces it with what `change` makes of it, while no other process can, and gives the result.
   std::string update(const std::string& name,
                      const std::function<std::string(const std::string&)>& change);

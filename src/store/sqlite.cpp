@@ -2,13 +2,31 @@
 #include <sqlite3.h>
 #include <sys/file.h>
 
+#include <algorithm>
+#include <array>
 #include <map>
+#include <unordered_map>
+#include <utility>
 
 #include "base/files.h"
 #include "store/connection.h"
 
 namespace clawgate {
 namespace {
+
+constexpr size_t kMostKeptAnswers = 512;
+constexpr size_t kHeaviestKeptAnswer = 4096;
+constexpr int kWalIndexRegion = 32768;
+constexpr uint32_t kWalIndexVersion = 3007000;
+using WalIndexHeader = std::array<uint32_t, 12>;
+
+size_t weight_of(const std::vector<Json>& rows) {
+  size_t bytes = 0;
+  for (const Json& row : rows) {
+    for (const auto& column : row.members()) bytes += sizeof(column) + column.value.text().size();
+  }
+  return bytes;
+}
 
 class SqliteConnection final : public StoreConnection {
  public:
@@ -27,17 +45,24 @@ class SqliteConnection final : public StoreConnection {
     script("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=FAST");
   }
 
+  // A request asks the same few questions each time, and each would take two file locks. So answers
+  // are kept until any connection, of any process, commits.
   StatementResult execute(const std::string& sql, Database::Values values) override {
-    const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_reset)> statement(prepared(sql),
-                                                                            sqlite3_reset);
-    int index = 0;
-    for (const Json& value : values) check(bind(statement.get(), ++index, value));
-    StatementResult result;
-    int status = SQLITE_OK;
-    while ((status = sqlite3_step(statement.get())) == SQLITE_ROW)
-      result.rows.push_back(current_row(statement.get()));
-    check(status);
-    result.changed = sqlite3_changes64(handle_.get());
+    if (in_transaction || !sql.starts_with("SELECT ") || !follow_commits()) return run(sql, values);
+    question_.assign(sql);
+    for (const Json& value : values) {
+      if (!value.is_string()) {
+        question_.append(" ").append(value.dump());
+        continue;
+      }
+      question_.append(" '").append(std::to_string(value.text().size())).append(":");
+      question_ += value.text();
+    }
+    if (const auto kept = answers_.find(question_); kept != answers_.end()) return {kept->second};
+    StatementResult result = run(sql, values);
+    if (answers_.size() >= kMostKeptAnswers) answers_.clear();
+    if (question_.size() + weight_of(result.rows) <= kHeaviestKeptAnswer)
+      answers_.emplace(question_, result.rows);
     return result;
   }
 
@@ -64,6 +89,37 @@ class SqliteConnection final : public StoreConnection {
     void operator()(sqlite3* handle) const { sqlite3_close(handle); }
     void operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
   };
+
+  // Forgets the answers if there has been a commit. Each one changes the header of the WAL index,
+  // which all connections map: https://sqlite.org/walformat.html. False when there is no index.
+  bool follow_commits() {
+    sqlite3_file* file = nullptr;
+    volatile void* index = nullptr;
+    if (sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_FILE_POINTER, &file) !=
+            SQLITE_OK ||
+        file->pMethods->xShmMap(file, 0, kWalIndexRegion, 0, &index) != SQLITE_OK ||
+        index == nullptr) {
+      return false;
+    }
+    WalIndexHeader header{};
+    std::copy_n(static_cast<volatile uint32_t*>(index), header.size(), header.begin());
+    if (header != std::exchange(header_, header)) answers_.clear();
+    return header[0] == kWalIndexVersion;
+  }
+
+  StatementResult run(const std::string& sql, Database::Values values) {
+    const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_reset)> statement(prepared(sql),
+                                                                            sqlite3_reset);
+    int index = 0;
+    for (const Json& value : values) check(bind(statement.get(), ++index, value));
+    StatementResult result;
+    int status = SQLITE_OK;
+    while ((status = sqlite3_step(statement.get())) == SQLITE_ROW)
+      result.rows.push_back(current_row(statement.get()));
+    check(status);
+    result.changed = sqlite3_changes64(handle_.get());
+    return result;
+  }
 
   void check(int status) const {
     if (status != SQLITE_OK && status != SQLITE_DONE)
@@ -105,6 +161,10 @@ class SqliteConnection final : public StoreConnection {
   std::string path_;
   std::unique_ptr<sqlite3, Closer> handle_;
   std::map<std::string, std::unique_ptr<sqlite3_stmt, Closer>> statements_;
+  WalIndexHeader header_{};
+  // By the statement and its values.
+  std::unordered_map<std::string, std::vector<Json>> answers_;
+  std::string question_;
 };
 
 }  // namespace

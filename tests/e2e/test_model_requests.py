@@ -234,6 +234,14 @@ def test_the_first_user_message_is_the_task_unless_the_operator_set_one(door):
     assert sorted(tasks) == ["Fix the build", "Only read"]
 
 
+def test_what_a_host_asks_on_its_own_account_is_not_the_task(door):
+    door.serve()
+    session = {"X-Claude-Code-Session-Id": "one"}
+    door.post(chat_request(said="quota"), headers=session)
+    door.post(chat_request("Read", said="Fix the build"), headers=session)
+    assert [s["task"] for s in door.gateway.json("session", "list")] == ["Fix the build"]
+
+
 def test_the_store_records_what_was_offered_called_and_blocked(door):
     door.serve("assistant")
     calls = [

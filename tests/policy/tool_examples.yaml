@@ -56,6 +56,11 @@
 
 - [tool_call, {id: exec, args: {command: ls}}, "exec: run ls"]
 - [tool_call, {id: tool_call, args: {id: "openclaw:core:read", args: {path: a}}}, "read: read a"]
+- [tool_call, {id: " exec ", input: {command: ls}}, "exec: run ls"]
+- [tool_call, {name: read, path: a}, "read: read a"]
+- [tool_call, {toolId: read, args: {limit: 1}, args.path: a}, "read: read a"]
+- [tool_call, {id: get_page, name: exec, command: ls}, "tool_call: unreadable"]
+- [tool_call, {id: exec, args: '{"command": "ls"}'}, "tool_call: unreadable"]
 - [tool_call, {args: {}}, "tool_call: unreadable"]
 
 - [mcp__mail__send__now, {}, "other mail_send__now"]

@@ -42,6 +42,17 @@ TEST_F(StoreTest, ProcessesThatStartTogetherMigrateOnceAndAgreeOnAKey) {
   EXPECT_EQ(std::ranges::count(keys, KeyStore(database).random_key("test.key")), 6);
 }
 
+TEST_F(StoreTest, AReadThatIsRepeatedSeesEveryCommit) {
+  Database other(folder.path(), store);
+  for (int round = 0; round < 3; ++round) {
+    const Secret token = or_throw(Identities(other).add_agent("a", 4));
+    EXPECT_TRUE(identities.authenticate(token));
+    EXPECT_TRUE(identities.authenticate(token));
+    Identities(round == 1 ? database : other).revoke_agent("a");
+    EXPECT_FALSE(identities.authenticate(token));
+  }
+}
+
 TEST_F(StoreTest, ValuesComeBackAsTheyWereStored) {
   for (const std::string& text :
        {std::string("a\0b", 3),

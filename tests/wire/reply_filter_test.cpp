@@ -139,6 +139,7 @@ TEST(ReplyFilter, ReadsTheVariantsOfAWrittenCall) {
   for (const char* text :
        {R"(<tool_call>{"name":"f","arguments":{"x":1}})",
         R"(<tool_call> {"name":"f","parameters":"{\"x\":1}"} </tool_call>)",
+        "<tool_call>\f\u00A0\u2028{\"name\":\"f\",\"arguments\":{\"x\":1}}</tool_call>",
         "<tool_call>\n<function=f>\n<parameter=x>\n1\n</parameter>\n</function>\n</tool_call>"}) {
     const Filtered result = filtered(chat_format(), chat_text({text}), 1);
     EXPECT_EQ(described(result.calls), std::vector<std::string>{R"(f{"x":1})"}) << text;

@@ -10,15 +10,15 @@
 namespace clawgate {
 namespace {
 
-// After our own come Claude Code's and Codex's, whose hooks name the same session.
-constexpr std::string_view kSessionHeaders[] = {"X-Clawgate-Session", "X-Claude-Code-Session-Id",
-                                                "session-id", "session_id"};
+// Claude Code's and Codex's, whose hooks name the same session.
+constexpr std::string_view kHostSessionHeaders[] = {"X-Claude-Code-Session-Id", "session-id",
+                                                    "session_id"};
 // A host's own context may come first, in messages of its own.
 constexpr size_t kMessagesBeforeTask = 4;
 constexpr size_t kLongestTask = 16 * limits::kKiB;
 
-std::string_view named_session(const HttpHeaders& headers) {
-  for (const std::string_view name : kSessionHeaders) {
+std::string_view host_session(const HttpHeaders& headers) {
+  for (const std::string_view name : kHostSessionHeaders) {
     if (!headers[name].empty()) return headers[name];
   }
   return {};
@@ -50,12 +50,16 @@ Json removed_call(const ModelCall& call, const std::string& notice) {
 Task<Conversation> Conversation::join(Gate& gate, Caller caller, const HttpHeaders& headers,
                                       ModelRequest& request) {
   const RequestContent& content = request.content();
-  Conversation conversation{.session_key = std::string(named_session(headers)),
+  Conversation conversation{.session_key = std::string(headers["X-Clawgate-Session"]),
                             .cwd = std::string(headers["X-Clawgate-Cwd"]),
                             .first_words = first_words_in(request),
-                            .is_named_by_host = !named_session(headers).empty(),
                             .is_kept_by_provider = content.is_kept,
                             .provider_id = content.conversation};
+  if (const std::string_view named = host_session(headers); !named.empty()) {
+    if (conversation.session_key.empty()) conversation.session_key = named;
+    // These hosts offer no tools when they ask on their own account, for a title or a quota.
+    if (content.tools.empty()) conversation.first_words.clear();
+  }
   if (conversation.cwd.empty()) conversation.cwd = stated_working_folder(request);
   const std::string& earlier =
       content.conversation.empty() ? content.previous_reply : content.conversation;
@@ -73,9 +77,7 @@ Task<Conversation> Conversation::join(Gate& gate, Caller caller, const HttpHeade
   co_return conversation;
 }
 
-Task<> Conversation::hear(GateState& state, const ModelRequest& request) const {
-  // A host also asks for titles and probes its quota, under the same id and with no tools.
-  if (is_named_by_host && request.content().tools.empty()) co_return;
+Task<> Conversation::hear(GateState& state) const {
   if (first_words.empty() || state.told_once.add("task " + caller.session) > 1) co_return;
   const std::string task = without_secrets(*state.policy.get(), first_words);
   co_await offload([&] { state.identities.hear_task(caller.session, task); });

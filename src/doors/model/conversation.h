@@ -16,7 +16,7 @@ struct Conversation {
                                  ModelRequest& request);
 
   // The first user message is the session's task, unless the operator set one.
-  Task<> hear(GateState& state, const ModelRequest& request) const;
+  Task<> hear(GateState& state) const;
   // Call it before the client sees the reply's end, since its next request may come at once.
   Task<> remember_reply(GateState& state, std::string reply_id, Json removed_calls) const;
 
@@ -25,7 +25,6 @@ struct Conversation {
   // Where the agent works; empty for the gateway's own folder.
   std::string cwd;
   std::string first_words;
-  bool is_named_by_host = false;
   bool is_kept_by_provider = false;
   // The provider's own id for the conversation, if it has one.
   std::string provider_id;

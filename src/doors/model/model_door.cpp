@@ -129,8 +129,10 @@ Task<std::expected<Conversation, ModelDoor::Refusal>> ModelDoor::admit(
   if (generates || !request->content().tools.empty()) {
     conversation = co_await Conversation::join(gate_, conversation.caller, headers, *request);
   }
-  if (generates) co_await conversation.hear(gate_.state(), *request);
-  if (generates) co_await hear_for_vouching(gate_.state(), conversation, *request);
+  if (generates) {
+    co_await conversation.hear(gate_.state());
+    co_await hear_for_vouching(gate_.state(), conversation, *request);
+  }
   log_history_secrets(gate_.state(), conversation.caller, secrets);
   co_await offers_.filter(conversation.caller, conversation.cwd, *request);
   if (has_body) call.body = request->edited_body();

@@ -16,18 +16,34 @@ bool is_name_character(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '-' || c == '.';
 }
 
+// The parsers that run these calls strip all that Unicode calls white space.
+std::string_view after_white_space(std::string_view text) {
+  while (const auto point = first_code_point(text)) {
+    const char32_t c = point->value;
+    if (c > ' ' && (c < 0x2000 || c > 0x200F) &&
+        !std::u32string_view(U"\x85\xA0\x1680\x180E\x2028\x2029\x202F\x205F\x3000\xFEFF")
+             .contains(c)) {
+      break;
+    }
+    text.remove_prefix(point->size);
+  }
+  return text;
+}
+
 // Whether what follows an opening tag is data and not a sentence. Nothing when it is too early.
 std::optional<bool> starts_call(std::string_view text) {
-  text = text.substr(0, kLongestLeadIn);
+  const bool is_long = text.size() > kLongestLeadIn;
+  text = prefix_of(text, kLongestLeadIn);
   const size_t name_size = std::ranges::find_if_not(text, is_name_character) - text.begin();
-  const size_t first = text.find_first_not_of(" \t\r\n", name_size);
-  const std::string_view rest = text.substr(std::min(first, text.size()));
-  if (rest.size() < 3 && std::string_view("```").starts_with(rest)) {
-    return text.size() == kLongestLeadIn ? std::optional(true) : std::nullopt;
+  const std::string_view rest = after_white_space(text.substr(name_size));
+  // A fence, or a comment of JSON5.
+  for (const std::string_view mark : {"```", "//", "/*"}) {
+    if (rest.starts_with(mark)) return true;
+    if (mark.starts_with(rest)) return is_long ? std::optional(true) : std::nullopt;
   }
+  if (name_size == 0 && rest == "<" && !is_long) return std::nullopt;
   if (name_size == 0 && rest.starts_with("</")) return false;
-  return rest.starts_with("```") ||
-         std::string_view(name_size == 0 ? "{[<" : "{<(:").contains(rest[0]);
+  return std::string_view(name_size == 0 ? "{[<" : "{<(:").contains(rest[0]);
 }
 
 size_t partial_tag_size(std::string_view text) {
@@ -63,7 +79,7 @@ ModelCall call_in_markup(std::string_view text) {
 }
 
 ModelCall call_in_tags(std::string_view text) {
-  text = trim(text);
+  text = trim(after_white_space(text));
   if (text.starts_with("<function=")) return call_in_markup(text);
   const Json body = Json::parse(std::string(text)).value_or(Json());
   ModelCall call{.name = body["name"].text()};

@@ -1,0 +1,156 @@
+"""What the benchmarks of the model door and the MCP door share: pinned servers, load, a table."""
+
+import argparse
+import contextlib
+import json
+import os
+import re
+import socket
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+PROGRAM = str(Path(os.environ.get("CLAWGATE_PROGRAM", ROOT / "build/clawgate")).resolve())
+# The proxy under test has one core. The load and the upstream share another.
+PROXY_CORE, LOAD_CORE = sorted(os.sched_getaffinity(0))[:2]
+CONNECTIONS = 32
+
+# Each request gets a number of its own for NUMBER, and each reply must hold the expected text.
+WRK_SCRIPT = """
+local before, after, expected = [==[{before}]==], [==[{after}]==], [==[{expected}]==]
+local number, threads = {first}, {{}}
+wrong = 0
+{headers}
+function setup(thread) table.insert(threads, thread) end
+function request()
+  number = number + 1
+  return wrk.format("POST", nil, nil, before .. number .. after)
+end
+function response(status, _, body)
+  if status ~= 200 or not body:find(expected, 1, true) then wrong = wrong + 1 end
+end
+function done() print("wrong replies: " .. threads[1]:get("wrong")) end
+"""
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+@dataclass
+class Server:
+    name: str
+    port: int
+    process: subprocess.Popen[bytes]
+    log: Path
+    headers: dict[str, str] = field(default_factory=lambda: {"Content-Type": "application/json"})
+
+    def wait_until_listening(self) -> None:
+        while self.process.poll() is None:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
+                    return
+            time.sleep(0.05)
+        sys.exit(f"{self.name} did not start: {self.log.read_text()}")
+
+    def resident_megabytes(self) -> float:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.findall(r"VmRSS:\s+(\d+)", status)[0]) * 1024 / 1e6
+
+
+class Servers(contextlib.ExitStack):
+    """Starts servers on loopback, each with a clean environment, and ends them on exit."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.folder = folder
+        self.env = {"PATH": f"{os.environ['PATH']}:/usr/sbin", "HOME": str(folder)}
+        os.sched_setaffinity(0, {LOAD_CORE})
+
+    def start(self, name: str, command: list[str], port: int, core: int = PROXY_CORE) -> Server:
+        log = self.folder / f"{port}.log"
+        output = self.enter_context(log.open("w"))
+        process = subprocess.Popen(
+            ["taskset", "-c", str(core), *command],
+            cwd=self.folder,
+            env=self.env,
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+        )
+        self.enter_context(process)
+        self.callback(process.terminate)
+        server = Server(name, port, process, log)
+        server.wait_until_listening()
+        return server
+
+    def clawgate(self, policy: dict[str, Any]) -> Server:
+        """With the preset `coding`, a token, scanning and the audit log."""
+        (self.folder / "policy.yaml").write_text(json.dumps({"extends": "coding", **policy}))
+        own = ["--policy", str(self.folder / "policy.yaml"), "--state", str(self.folder / "state")]
+        token = subprocess.check_output([PROGRAM, "agent", "add", "bench", *own], text=True)
+        port = free_port()
+        listen = ["--listen", f"127.0.0.1:{port}"]
+        listen += ["--admin-listen", "127.0.0.1:0", "--proxy-listen", "127.0.0.1:0"]
+        server = self.start("Clawgate", [PROGRAM, "serve", *own, *listen], port)
+        server.headers["Authorization"] = f"Bearer {token.strip()}"
+        return server
+
+    def rate(self, server: Server, path: str, body: str, expected: str, seconds: int) -> float:
+        """Requests a second. `body` holds the word NUMBER."""
+        before, _, after = body.partition("NUMBER")
+        headers = "\n".join(f'wrk.headers["{k}"] = "{v}"' for k, v in server.headers.items())
+        script = WRK_SCRIPT.format(
+            before=before,
+            after=after,
+            expected=expected,
+            headers=headers,
+            first=time.monotonic_ns() // 1000 % 10**12,
+        )
+        (self.folder / "load.lua").write_text(script)
+        command = ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout=30s"]
+        command += ["-s", "load.lua", f"http://127.0.0.1:{server.port}{path}"]
+        report = subprocess.check_output(command, cwd=self.folder, text=True)
+        if "wrong replies: 0\n" not in report or "Socket errors" in report:
+            sys.exit(f"{server.name} failed under load: {report}")
+        return float(re.findall(r"Requests/sec:\s+([\d.]+)", report)[0])
+
+    def median_rates(
+        self, loads: list[tuple[Server, str]], body: str, expected: str, rounds: int
+    ) -> list[float]:
+        """The servers take turns, so that a slow moment of the machine falls on all alike."""
+        runs = [[self.rate(*load, body, expected, 1) for load in loads] for _ in range(rounds)]
+        return [statistics.median(rates) for rates in zip(*runs, strict=True)]
+
+
+class Table:
+    """Prints the results as Markdown, and writes the ratios for the plot."""
+
+    def __init__(self) -> None:
+        self.rows = ["| Measure | Clawgate | Beside | Ratio | Target |", "|---|---|---|---|---|"]
+        self.ratios: list[dict[str, Any]] = []
+
+    def add(self, *cells: str) -> None:
+        self.rows.append(f"| {' | '.join(cells)} |")
+
+    def compare(self, name: str, cells: list[str], times: float, target: float) -> None:
+        self.add(*cells, f"{times:.2f}x" if times < 10 else f"{times:.0f}x", f"{target:g}x")
+        self.ratios.append({"name": name, "times": round(times, 3), "target": target})
+
+    def publish(self, json_file: Path | None) -> None:
+        print("\n".join(self.rows))
+        if json_file:
+            json_file.write_text(json.dumps(self.ratios))
+
+
+def bench_options(description: str | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--rounds", type=int, default=3, help="runs of 1 s; the median counts")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="write the ratios there too")
+    return parser.parse_args()
