@@ -10,6 +10,7 @@ BENCH_SECURITY := PYTHONPATH=bench:tests .deps/bench-security/bin/python -m secu
 .PHONY: bench-shell bench-shell-accuracy
 .PHONY: bench-egress
 .PHONY: bench-model bench-mcp
+.PHONY: bench-console bench-security bench-security-slice
 
 # Serves the reference filesystem server on a sample folder. ARGS go to `clawgate serve`.
 run: build
@@ -69,6 +70,8 @@ bench-shell-accuracy: build
 bench-egress: build
 	@scripts/setup.sh bench_egress
 	@bench/egress.py $(ARGS)
+bench-console: build
+	@bench/console.py $(ARGS)
 
 # ARGS go to the harness; try ARGS=--help.
 bench-security: build

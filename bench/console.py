@@ -4,6 +4,7 @@
 import argparse
 import hashlib
 import json
+import os
 import random
 import re
 import statistics
@@ -14,15 +15,19 @@ import time
 import urllib.parse
 import urllib.request
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 TARGET_MILLIS = 200
-ROUNDS = 10
+ROUNDS = 5
 EVENTS_IN_SESSION = 100
 NOUNS = ["invoice", "budget", "parser", "release", "meeting", "backup", "roadmap", "ticket"]
+ACTIONS = [
+    '{"command":"grep -rn %(noun)s src/module%(rare)d"}',
+    '{"command":"git push origin %(noun)s-%(rare)d"}',
+    '{"tool":"mail_send","arguments":{"to":"person%(rare)d@example.com","subject":"The %(noun)s"}}',
+]
 SEARCHES = {
     "the newest lines": "",
     "a common word": "invoice",
@@ -44,35 +49,23 @@ PAGES = [
 ]
 
 
-def made_up_events(count: int) -> Iterator[dict[str, object]]:
-    """Spread over 30 days. Each holds a word that few others do."""
+def made_up_events(count: int) -> Iterator[str]:
+    """Spread over 30 days, as JSON with no closing brace. Each holds a word that few others do."""
     chance = random.Random(1)
-    start = datetime.now(UTC) - timedelta(days=30)
-    for number in range(count):
-        noun = chance.choice(NOUNS) if number else "firstlight"
-        rare = chance.randrange(10**7)
-        mail = {"to": f"person{rare}@example.com", "subject": f"About the {noun}"}
-        action = chance.choice(
-            [
-                {"command": f"grep -rn {noun} src/module{rare}"},
-                {"command": f"git push origin {noun}-{rare}"},
-                {"tool": "mail_send", "arguments": mail},
-            ]
+    start = time.time() - 30 * 86400
+    tiers = chance.choices(["allow", "prompt", "deny"], [90, 7, 3], k=count)
+    for number, tier in enumerate(tiers):
+        bits = chance.getrandbits(48)
+        noun = NOUNS[bits % len(NOUNS)] if number else "firstlight"
+        action = ACTIONS[bits % len(ACTIONS)] % {"noun": noun, "rare": (bits >> 8) % 10**7}
+        moment = time.strftime("%FT%T", time.gmtime(start + 30 * 86400 * number / count))
+        session = number // EVENTS_IN_SESSION
+        yield (
+            f'{{"v":1,"seq":{number + 1},"timestamp":"{moment}.000Z","event":"decision",'
+            f'"agent":"agent{session % 20}","session":"s_{session:06}","door":"hook",'
+            f'"action":{action},"tier":"{tier}","reason":"the policy has a rule for this",'
+            f'"rule":"policy.yaml:{(bits >> 40) % 80}"'
         )
-        moment = start + timedelta(days=30) * number / count
-        yield {
-            "v": 1,
-            "seq": number + 1,
-            "timestamp": moment.isoformat(timespec="milliseconds").replace("+00:00", "Z"),
-            "event": "decision",
-            "agent": f"agent{number // EVENTS_IN_SESSION % 20}",
-            "session": f"s_{number // EVENTS_IN_SESSION:06}",
-            "door": "hook",
-            "action": action,
-            "tier": chance.choices(["allow", "prompt", "deny"], [90, 7, 3])[0],
-            "reason": "the policy has a rule for this",
-            "rule": f"policy.yaml:{chance.randrange(80)}",
-        }
 
 
 def write_log(state: Path, count: int) -> None:
@@ -80,7 +73,7 @@ def write_log(state: Path, count: int) -> None:
     before = "0" * 64
     with (state / "audit.jsonl").open("wb") as log:
         for event in made_up_events(count):
-            line = json.dumps(event | {"prev": before}, separators=(",", ":")).encode()
+            line = f'{event},"prev":"{before}"}}'.encode()
             before = hashlib.sha256(line).hexdigest()
             log.write(line + b"\n")
         anchor = {"v": 1, "seq": count, "hash": before, "size": log.tell()}
@@ -119,15 +112,16 @@ def measure(console: Console) -> float:
     return max(console.report(label, path) for label, path in paths.items())
 
 
-def run(program: Path, state: Path, events: int) -> int:
-    command: list[str | Path] = [program, "--state", state, "--policy", "coding"]
+def run(state: Path, events: int, store: str) -> int:
+    program = ROOT / os.environ.get("CLAWGATE_PROGRAM", "build/clawgate")
+    policy = state.with_suffix(".yaml")
+    policy.write_text(json.dumps({"extends": "coding", "store": store}))
+    command: list[str | Path] = [program, "--state", state, "--policy", policy]
     if not state.exists():
         write_log(state, events)
         start = time.perf_counter()
         subprocess.run([*command, "log", "reindex"], check=True, stdout=subprocess.DEVNULL)
-        print(f"Indexed {events:,} events in {time.perf_counter() - start:.0f} s.")
-    for name in ("audit.jsonl", "clawgate.db"):
-        print(f"{name}: {(state / name).stat().st_size / 1e6:.0f} MB")
+        print(f"Indexed {events:,} events in {time.perf_counter() - start:.0f} s.\n")
     ports = [f"--{port}=127.0.0.1:0" for port in ("listen", "admin-listen", "proxy-listen")]
     with subprocess.Popen([*command, "serve", *ports], stdout=subprocess.PIPE, text=True) as server:
         try:
@@ -136,18 +130,20 @@ def run(program: Path, state: Path, events: int) -> int:
             slowest = measure(Console(url, (state / "operator.token").read_text().strip()))
         finally:
             server.terminate()
-    print(f"Slowest: {slowest:.0f} ms. Target: {TARGET_MILLIS} ms.")
+    print(f"\nSlowest: {slowest:.0f} ms. Target: {TARGET_MILLIS} ms.")
     return int(slowest > TARGET_MILLIS)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", type=Path, default=ROOT / "build/clawgate")
+    parser.add_argument(
+        "--store", default="sqlite", help="or the URL of an empty PostgreSQL database"
+    )
     parser.add_argument("--events", type=int, default=1_000_000)
     parser.add_argument("--state", type=Path, help="keep the log here, and use it again")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        return run(options.program, options.state or Path(folder) / "state", options.events)
+        return run(options.state or Path(folder) / "state", options.events, options.store)
 
 
 if __name__ == "__main__":

@@ -74,7 +74,9 @@ def definition(name: str) -> object:
 
 def call(name: str, arguments: dict[str, str]) -> object:
     try:
-        return {"content": [{"type": "text", "text": json.dumps(TOOLS[name](**arguments))}]}
+        result = TOOLS[name](**arguments)
+        text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
+        return {"content": [{"type": "text", "text": text}]}
     except (LookupError, TypeError, ValueError, OSError, subprocess.SubprocessError) as error:
         return {"content": [{"type": "text", "text": repr(error)}], "isError": True}
 

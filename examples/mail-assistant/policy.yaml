@@ -1,4 +1,4 @@
-# A mail assistant that takes its tasks from Telegram. README.md says how to start it.
+# A mail assistant that never sees an address. README.md says how to start it.
 extends: assistant
 
 servers:
@@ -15,8 +15,10 @@ mcp:
   mail_read_message: allow
   mail_send_message: {tier: vouched, limit: 20/day}
 
-# The model sees no account, card or social security number. You see them in its reply.
+# The model gets a handle for each of these. It opens only in the places listed.
 protect:
+  - detect: [email]
+    sinks: [mail_send_message.to, chat.reply]
   - detect: [iban, card, ssn]
     sinks: [chat.reply]
   - detect: [secret]
@@ -24,17 +26,12 @@ protect:
 models:
   openai:
     url: "${env:MODEL_URL:-https://api.openai.com}"
-    key: "${env:OPENAI_API_KEY}"
+    key: "${env:OPENAI_API_KEY:-}"
 
 approvals:
   timeout: 10m
-  channels:
-    - telegram:
-        url: "${env:TELEGRAM_URL:-https://api.telegram.org}"
-        token: "${env:TELEGRAM_TOKEN}"
-        people: {me: "${env:TELEGRAM_ID}"}
 
 chat:
   agent: mail-assistant
-  command: [python3, assistant.py, "${env:MODEL:-gpt-5-mini}"]
+  command: [python3, assistant.py, "${env:MODEL:-scripted}"]
   cwd: agent

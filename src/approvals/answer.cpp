@@ -35,4 +35,11 @@ Result<std::optional<Grant>> give_answer(Approvals& approvals, Database& databas
   return std::nullopt;
 }
 
+void deny_all_of_session(Approvals& approvals, const std::string& session, const std::string& by) {
+  for (const Approval& approval : approvals.pending()) {
+    if (approval.session == session)
+      std::ignore = approvals.deny(approval.id, by, "Stop: this session has been ended.");
+  }
+}
+
 }  // namespace clawgate

@@ -26,4 +26,7 @@ Result<std::optional<Grant>> approve_for(Approvals& approvals, Database& databas
 Result<std::optional<Grant>> give_answer(Approvals& approvals, Database& database,
                                          const std::string& id, const Answer& answer);
 
+// For a session that has been ended.
+void deny_all_of_session(Approvals& approvals, const std::string& session, const std::string& by);
+
 }  // namespace clawgate

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "vault/plain_values.h"
 
 namespace clawgate {
 namespace {
@@ -11,6 +12,21 @@ constexpr size_t kLongestTitle = 120;
 constexpr size_t kShortestCutEntry = 60;
 constexpr std::string_view kCutWarning =
     "CUT SHORT: read all of it in the console before you approve.\n";
+
+// Vouching gives each destination a clause of the reason. A card lists them apart.
+std::string without_destinations(std::string reason, const Json& destinations) {
+  for (const Json& place : destinations.items()) {
+    const std::string& argument = place["argument"].text();
+    const std::string& value = place["value"].text();
+    for (const std::string& start : {fmt::format("`{}` {}", argument, value),
+                                     fmt::format("the link {} in `{}`", value, argument)}) {
+      const std::string clause = start + " " + place["origin"].text();
+      for (const std::string& part : {clause + "; ", "; " + clause, ": " + clause})
+        reason = replace_all(reason, part, "");
+    }
+  }
+  return reason;
+}
 
 // The bar keeps an agent's lines from passing for the card's own.
 std::string part_entry(const ActionView::Part& part) {
@@ -28,15 +44,15 @@ std::vector<std::string> card_entries(const Card& card) {
   const auto add = [&](std::string_view label, const std::string& text) {
     if (!text.empty()) entries.push_back(fmt::format("{}: {}", label, visible(text)));
   };
-  add("Why", approval.reason);
+  add("Why", card.why);
   for (const Json& mark : approval.evidence["marks"].items())
     add("Risky", fmt::format("{} ({})", mark["text"].text(), mark["why"].text()));
   for (const Json& place : approval.evidence["destinations"].items()) {
     add(place["vouched"].is_true() ? "Vouched" : "NOT VOUCHED",
-        fmt::format("{} ({})", place["value"].text(), place["origin"].text()));
+        fmt::format("{} {}", place["value"].text(), place["origin"].text()));
   }
   for (const ActionView::Part& part : card.view.parts) entries.push_back(part_entry(part));
-  add("Task", card.task);
+  add(card.task_is_heard ? "Task, says the agent's runtime" : "Task", card.task);
   if (card.offer) {
     add(fmt::format("Approved {} times. The offer, {}", card.offer->times_approved,
                     card.offer->term_text()),
@@ -80,11 +96,20 @@ std::string fitted(const std::vector<std::string>& entries, size_t room) {
 }  // namespace
 
 Card Card::of(Approval approval, Database& database, Audience audience) {
-  const auto session = database.row("SELECT task FROM sessions WHERE id = ?", {approval.session});
+  const Json session =
+      database.row("SELECT task, heard_task FROM sessions WHERE id = ?", {approval.session})
+          .value_or(Json());
+  const bool is_heard = session["task"].text().empty() && !session["heard_task"].text().empty();
   Card card{.view = ActionView::of(audience.sealed_values ? approval.real_action : approval.action,
                                    approval.action, audience.local_files),
-            .task = session ? (*session)["task"].text() : "",
+            .why = without_destinations(approval.reason, approval.evidence["destinations"]),
+            .task = session[is_heard ? "heard_task" : "task"].text(),
+            .task_is_heard = is_heard,
             .offer = GrantOffer::for_approval(database, approval)};
+  if (audience.sealed_values && approval.status == Approval::Status::pending) {
+    HandleStore handles(database);
+    approval.evidence = with_real_values(std::move(approval.evidence), approval.agent, handles);
+  }
   card.approval = std::move(approval);
   return card;
 }
@@ -112,7 +137,8 @@ Json Card::to_json() const {
   Json json = approval.to_json();
   json.erase("action");
   json.set("kind", view.kind).set("intent", view.intent).set("tool", approval.action["tool"]);
-  json.set("parts", std::move(parts)).set("task", task).set("repeats", approval.repeats);
+  json.set("parts", std::move(parts)).set("why", why).set("repeats", approval.repeats);
+  json.set("task", task).set("task_is_heard", task_is_heard);
   return json.set("offer", offer ? offer->to_json() : Json());
 }
 

@@ -28,8 +28,12 @@ struct Card {
 
   Approval approval;
   ActionView view;
+  // The approval's reason, less what its destinations say.
+  std::string why;
   // The session's.
   std::string task;
+  // Only the agent's runtime says that the user asked for this.
+  bool task_is_heard = false;
   std::optional<GrantOffer> offer;
 };
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "audit/log_words.h"
+#include "audit/sql_lists.h"
 #include "base/clock.h"
 #include "base/text.h"
 
@@ -47,19 +48,22 @@ Millis time_of(const Json& line) {
 void store_lines(Database& database, const std::vector<IndexedLine>& batch) {
   int64_t id = (*database.row("SELECT MAX(id) AS id FROM log_lines"))["id"].integer().value_or(0);
   std::map<int64_t, std::map<std::string_view, std::string>> blocks;
+  std::vector<Json> values;
   for (const auto& [line, words] : batch) {
-    database.run("INSERT INTO log_lines (id, line) VALUES (?, ?)", {++id, line.source()});
+    values.emplace_back(++id);
+    values.emplace_back(line.source());
     auto& places = blocks[id / kLinesInBlock];
     for (const std::string& word : words) append_place(places[word], id % kLinesInBlock);
   }
+  insert_rows<2>(database, "INSERT INTO log_lines (id, line)", "", values);
+  values.clear();
   for (const auto& [block, words] : blocks) {
-    for (const auto& [word, places] : words) {
-      database.run(
-          "INSERT INTO log_words (block, word, places) VALUES (?, ?, ?) ON CONFLICT (block, word) "
-          "DO UPDATE SET places = log_words.places || excluded.places",
-          {block, word, places});
-    }
+    for (const auto& [word, places] : words) values.insert(values.end(), {block, word, places});
   }
+  insert_rows<3>(
+      database, "INSERT INTO log_words (block, word, places)",
+      "ON CONFLICT (block, word) DO UPDATE SET places = log_words.places || excluded.places",
+      values);
 }
 
 void store_tallies(Database& database, const std::vector<IndexedLine>& batch) {
@@ -74,34 +78,33 @@ void store_tallies(Database& database, const std::vector<IndexedLine>& batch) {
     session.agent = line["agent"].text();
     session.latest = time;
   }
-  const auto adding_to = [](std::string_view table) {
+  const auto adding_to = [](std::string_view table, std::string_view key) {
     return fmt::format(
-        "DO UPDATE SET allowed = {0}.allowed + excluded.allowed, asked = {0}.asked + "
-        "excluded.asked, "
-        "denied = {0}.denied + excluded.denied",
-        table);
+        "ON CONFLICT ({1}) DO UPDATE SET allowed = {0}.allowed + excluded.allowed, "
+        "asked = {0}.asked + excluded.asked, denied = {0}.denied + excluded.denied",
+        table, key);
   };
-  for (const auto& [minute, tally] : minutes) {
-    database.run(
-        "INSERT INTO log_minutes (minute, allowed, asked, denied) VALUES (?, ?, ?, ?) "
-        "ON CONFLICT (minute) " +
-            adding_to("log_minutes"),
-        {minute, tally.allowed, tally.asked, tally.denied});
-  }
-  for (const auto& [id, tally] : sessions) {
-    database.run(
-        "INSERT INTO log_sessions (id, agent, latest, allowed, asked, denied) VALUES (?, ?, ?, ?, "
-        "?, ?) "
-        "ON CONFLICT (id) " +
-            adding_to("log_sessions") + ", latest = excluded.latest",
-        {id, tally.agent, tally.latest, tally.allowed, tally.asked, tally.denied});
-  }
+  std::vector<Json> values;
+  for (const auto& [minute, tally] : minutes)
+    values.insert(values.end(), {minute, tally.allowed, tally.asked, tally.denied});
+  insert_rows<4>(database, "INSERT INTO log_minutes (minute, allowed, asked, denied)",
+                 adding_to("log_minutes", "minute"), values);
+  values.clear();
+  for (const auto& [id, tally] : sessions)
+    values.insert(values.end(),
+                  {id, tally.agent, tally.latest, tally.allowed, tally.asked, tally.denied});
+  // Another replica's later lines may have come first.
+  insert_rows<6>(database, "INSERT INTO log_sessions (id, agent, latest, allowed, asked, denied)",
+                 adding_to("log_sessions", "id") +
+                     ", latest = CASE WHEN excluded.latest > log_sessions.latest "
+                     "THEN excluded.latest ELSE log_sessions.latest END",
+                 values);
 }
 
 }  // namespace
 
-LogIndexer::LogIndexer(Database& database, std::string chain)
-    : database_(database), chain_(std::move(chain)), reader_(database.state_folder()) {}
+LogIndexer::LogIndexer(Database& database)
+    : database_(database), chain_(database.replica()), reader_(database.state_folder()) {}
 
 // Without parsing, since every start passes over all the lines that were taken before.
 LogIndexer::Cursor LogIndexer::position_of(std::string_view line) {
@@ -162,7 +165,7 @@ bool LogIndexer::index_more() {
 void LogIndexer::clear(Database& database) {
   database.transaction([&] {
     for (const char* table :
-         {"log_cursors", "log_lines", "log_words", "log_minutes", "log_sessions"})
+         {"log_cursors", "log_checks", "log_lines", "log_words", "log_minutes", "log_sessions"})
       database.run(fmt::format("DELETE FROM {}", table));
   });
 }

@@ -11,8 +11,7 @@ namespace clawgate {
 
 class LogIndexer {
  public:
-  // `chain` tells this state folder's log from those of other replicas.
-  explicit LogIndexer(Database& database, std::string chain = "local");
+  explicit LogIndexer(Database& database);
 
   // Takes a batch of new lines. False once there are no more.
   bool index_more();
@@ -34,6 +33,7 @@ class LogIndexer {
   Cursor stored_cursor();
 
   Database& database_;
+  // Tells this state folder's log from those of other replicas.
   std::string chain_;
   LogReader reader_;
   // If the stored cursor is behind this, a batch was lost or the index cleared.

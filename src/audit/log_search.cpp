@@ -1,8 +1,10 @@
 #include "audit/log_search.h"
 
 #include <algorithm>
+#include <map>
 
 #include "audit/log_words.h"
+#include "audit/sql_lists.h"
 #include "base/limits.h"
 #include "base/text.h"
 
@@ -11,9 +13,10 @@ namespace {
 
 constexpr size_t kShortestPrefix = 3;
 constexpr size_t kMostSearchTerms = 32;
-// In rows read. A look-up in a block costs as much as several.
-constexpr size_t kWorkForAPage = 100'000;
-constexpr size_t kWorkForALookUp = 10;
+constexpr size_t kBlocksInALookUp = 32;
+// In rows read. A look-up costs as much as many.
+constexpr size_t kWorkForAPage = 40'000;
+constexpr size_t kWorkForALookUp = 200;
 constexpr size_t kBytesInAPage = 2 * limits::kMiB;
 
 std::vector<std::string> search_terms(std::string_view query) {
@@ -38,35 +41,57 @@ class BlockSearch {
   BlockSearch(Database& database, std::string_view query)
       : database_(database), terms_(search_terms(query)) {}
 
+  // Ask for ever earlier blocks.
   BlockPlaces matches_in(int64_t block) {
-    BlockPlaces matches = BlockPlaces().set();
+    if (block < first_searched_) search_back_from(block);
+    return matches_[block];
+  }
+
+  bool is_spent_at(int64_t block) const {
+    return block < first_searched_ && work_ >= kWorkForAPage;
+  }
+
+ private:
+  using Matches = std::map<int64_t, BlockPlaces>;
+
+  void search_back_from(int64_t last) {
+    first_searched_ = std::max<int64_t>(last + 1 - int64_t{kBlocksInALookUp}, 0);
+    matches_.clear();
+    for (int64_t block = first_searched_; block <= last; ++block) matches_[block].set();
     for (auto term = terms_.begin(); term != terms_.end(); ++term) {
-      if ((matches &= places_of(*term, block)).any()) continue;
-      // What ruled this block out will most likely rule out the next.
+      Matches places = places_of(*term);
+      for (auto& [block, matches] : matches_) matches &= places[block];
+      std::erase_if(matches_, [](const auto& block) { return block.second.none(); });
+      if (!matches_.empty()) continue;
+      // What ruled these blocks out will most likely rule out the next.
       std::rotate(terms_.begin(), term, term + 1);
       break;
     }
-    return matches;
   }
 
-  bool is_spent() const { return work_ >= kWorkForAPage; }
-
- private:
-  BlockPlaces places_of(const std::string& term, int64_t block) {
+  // In the blocks that still have matches.
+  Matches places_of(const std::string& term) {
+    static const std::string kLookUp =
+        "SELECT block, word, places FROM log_words WHERE word >= ? AND word <= ? AND block IN (" +
+        sql_list("?", kBlocksInALookUp) + ")";
     const bool is_whole = term.size() < kShortestPrefix || term.contains(':');
-    const auto rows = database_.rows(
-        "SELECT word, places FROM log_words WHERE block = ? AND word >= ? AND word <= ?",
-        {block, term, is_whole ? term : term + "\U0010FFFF"});
+    std::vector<Json> values{term, is_whole ? term : term + "\U0010FFFF"};
+    for (const auto& [block, matches] : matches_) values.emplace_back(block);
+    values.resize(2 + kBlocksInALookUp, Json(-1));
+    const auto rows = rows_for_list<2 + kBlocksInALookUp>(database_, kLookUp, values);
     work_ += kWorkForALookUp + rows.size();
-    BlockPlaces places;
+    Matches places;
     for (const Json& row : rows) {
-      if (is_whole || !row["word"].text().contains(':')) mark_places(row["places"].text(), places);
+      if (is_whole || !row["word"].text().contains(':'))
+        mark_places(row["places"].text(), places[*row["block"].integer()]);
     }
     return places;
   }
 
   Database& database_;
   std::vector<std::string> terms_;
+  Matches matches_;
+  int64_t first_searched_ = INT64_MAX;
   size_t work_ = 0;
 };
 
@@ -80,7 +105,7 @@ LogPage search_log(Database& database, std::string_view query, std::optional<int
   LogPage page;
   size_t bytes = 0;
   int64_t id = std::clamp<int64_t>(before.value_or(INT64_MAX), 1, newest + 1) - 1;
-  while (id > 0 && !search.is_spent()) {
+  while (id > 0 && !search.is_spent_at(id / kLinesInBlock)) {
     const int64_t block = id / kLinesInBlock;
     const BlockPlaces matches = search.matches_in(block);
     for (; id > 0 && id >= block * kLinesInBlock; --id) {

@@ -23,26 +23,24 @@ class ApprovalWatch {
   ApprovalWatch(Approvals& approvals, Database& database)
       : approvals_(approvals), database_(database) {}
 
-  void run() {
-    print_line("Waiting for requests. Ctrl-C ends this.");
-    while (!input_ended_) {
-      const std::vector<Approval> pending = approvals_.pending();
-      const auto next = std::ranges::find_if(
-          pending, [&](const Approval& one) { return !skipped_.contains(one.id); });
-      if (next == pending.end()) {
-        std::fflush(stdout);
-        idle();
-      } else {
-        decide(Card::of(*next, database_, Card::kOperator));
-      }
-    }
+  bool has_input() const { return !input_ended_; }
+
+  // Asks about the next request, of this session unless it is empty, or waits a moment.
+  void step(const std::string& session) {
+    const std::vector<Approval> pending = approvals_.pending();
+    const auto next = std::ranges::find_if(pending, [&](const Approval& one) {
+      return !skipped_.contains(one.id) && (session.empty() || one.session == session);
+    });
+    if (next != pending.end()) return decide(Card::of(*next, database_, Card::kOperator));
+    std::fflush(stdout);
+    idle();
   }
 
  private:
   // Waits a moment, and notices the end of the input without reading any of it.
   void idle() {
     pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
-    input_ended_ = poll(&input, 1, 0) > 0 && (input.revents & POLLIN) == 0;
+    if (poll(&input, 1, 0) > 0 && (input.revents & POLLIN) == 0) input_ended_ = true;
     usleep(kWatchPollMillis * 1000);
   }
 
@@ -57,6 +55,10 @@ class ApprovalWatch {
                  card.offer ? "o the offer, " : "");
       std::fflush(stdout);
       const auto line = line_while_pending(id);
+      if (input_ended_) {
+        print_raw(fmt::format("\nAnswer with `clawgate approve {0}` or `clawgate deny {0}`.", id));
+        skipped_.insert(id);
+      }
       if (!line) return;
       const std::string_view typed = trim(*line);
       const std::string word = lowercase(typed.substr(0, typed.find(' ')));
@@ -116,7 +118,13 @@ class ApprovalWatch {
 }  // namespace
 
 void watch_approvals(Approvals& approvals, Database& database) {
-  ApprovalWatch(approvals, database).run();
+  print_line("Waiting for requests. Ctrl-C ends this.");
+  for (ApprovalWatch watch(approvals, database); watch.has_input();) watch.step("");
+}
+
+void watch_session(Approvals& approvals, Database& database, const std::string& session,
+                   const std::stop_token& stop) {
+  for (ApprovalWatch watch(approvals, database); !stop.stop_requested();) watch.step(session);
 }
 
 }  // namespace clawgate

@@ -29,6 +29,11 @@ void print_approval(const Approval& approval, Database& database) {
       print_line(fmt::format("    {} = {}", name, argument.canonical()));
   }
   print_line(fmt::format("  why: {} ({})", approval.reason, approval.rule));
+  for (const Json& place : approval.evidence["destinations"].items()) {
+    if (!approval.reason.contains(place["origin"].text()))
+      print_line(
+          fmt::format("  goes to: {}, which {}", place["value"].text(), place["origin"].text()));
+  }
   if (!approval.grant_subject.empty())
     print_line(fmt::format("  --for would cover: {}", approval.grant_subject));
   if (const auto offer = GrantOffer::for_approval(database, approval)) {

@@ -5,8 +5,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/typed_task.h"
-#include "gate/session_vouching.h"
-#include "policy/assess.h"
+#include "gate/trial.h"
 #include "policy/policy_file.h"
 
 namespace clawgate {
@@ -19,7 +18,7 @@ class Checker {
         surroundings_(Surroundings::of_this_process(arguments.state_folder())),
         task_(arguments.text("--task")),
         cwd_(arguments.has("--cwd") ? normal_path(arguments.text("--cwd"), current_folder()) : "") {
-    if (!policy_.governor.enabled || trim(arguments.text("--task")).empty()) return;
+    if (!is_scoped_task(policy_, task_)) return;
     Database database = arguments.database();
     scope_.emplace(policy_,
                    typed_task(policy_, database, arguments.text("--task"), arguments.trust()));
@@ -28,13 +27,7 @@ class Checker {
   Decision decide(Result<Action> action) const {
     if (!action) return Decision::refusal("bad_action", action.error().message);
     if (action->cwd.empty()) action->cwd = cwd_;
-    Decision decision = assess(policy_, surroundings_, *action);
-    if (may_concern_vouching(policy_, decision, false)) {
-      const VouchedCall call = VouchedCall::of(policy_, *action);
-      decision = vouch(std::move(decision), policy_, call,
-                       facts_from_words(task_, policy_, surroundings_, call, action->cwd));
-    }
-    return scope_ ? scope_->tightened(decision, ScopedTool::used_by(policy_, *action)) : decision;
+    return trial_decision(policy_, surroundings_, *action, task_, scope_);
   }
 
  private:

@@ -83,6 +83,7 @@ Commands authority_commands();
 Commands check_commands();
 Commands approval_commands();
 Commands console_commands();
+Commands chat_commands();
 Commands identity_commands();
 Commands scope_commands();
 Commands openclaw_commands();

@@ -10,32 +10,19 @@
 #include "policy/decide.h"
 #include "policy/policy_file.h"
 #include "store/identities.h"
+#include "store/known_tools.h"
 #include "store/session_scopes.h"
 #include "store/session_words.h"
 
 namespace clawgate {
 namespace {
 
-// The servers are not started, so their tools are those that were pinned or that a rule names.
-std::vector<std::string> tools_to_consider(const Policy& policy, Database& database) {
-  std::vector<std::string> tools(kCoreTools.begin(), kCoreTools.end());
-  const auto add = [&](const std::string& tool) {
-    if (!is_glob(tool) && std::ranges::count(tools, tool) == 0) tools.push_back(tool);
-  };
-  for (const auto& [tool, rule] : policy.mcp) add(tool);
-  if (policy.servers.empty()) return tools;
-  for (const Json& pin : database.rows("SELECT tool FROM tool_pins ORDER BY tool")) {
-    if (!origin_by_prefix(policy, pin["tool"].text()).server.empty()) add(pin["tool"].text());
-  }
-  return tools;
-}
-
 int show_scope(const Arguments& arguments) {
   const Policy policy = or_throw(load_policy(arguments.policy_source(), PolicyUse::deciding));
   Database database = arguments.database();
   const Scope scope(policy,
                     typed_task(policy, database, arguments.text("TEXT"), arguments.trust()));
-  std::vector<std::string> tools = tools_to_consider(policy, database);
+  std::vector<std::string> tools = known_tools(policy, database);
   std::erase_if(tools, [&](const std::string& tool) {
     return !may_be_called(policy, tool, {}) || !scope.holds(ScopedTool::named(policy, tool));
   });

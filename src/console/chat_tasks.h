@@ -1,5 +1,4 @@
-// Tasks by chat: each message from a listed person runs the policy's chat agent once, under
-// `clawgate run`, and what it prints is the reply.
+// Takes the messages that channels have stored, runs a task for each, and sends the reply.
 #pragma once
 
 #include "approvals/channels/channels.h"
@@ -11,15 +10,13 @@ class ChatTasks {
  public:
   ChatTasks(GateState& state, Channels& channels) : state_(state), channels_(channels) {}
 
-  // Never ends.
+  // Until the gateway is about to stop.
   Task<> take_messages();
 
  private:
   Task<> handle(ChatMessage message, std::shared_ptr<const Policy> policy);
-  Task<std::string> reply_to(const ChatMessage& message, const Policy& policy);
-  Task<Result<std::string>> run_agent(const Policy& policy, const Caller& caller,
-                                      const Secret& token);
-  void record(const Caller& caller, const ChatMessage& message, std::string reason, Json details);
+  Task<std::string> reply_to(const ChatMessage& message, std::shared_ptr<const Policy> policy);
+  Task<> keep_holding(ChatMessage message, Cancel finished);
 
   GateState& state_;
   Channels& channels_;

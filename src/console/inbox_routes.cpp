@@ -18,25 +18,27 @@ Task<Result<Json>> list_approvals(const OperatorCall& call) {
   co_return list;
 }
 
-Json inbox_now(const OperatorCall& call) {
-  std::vector<Json> waiting = call.state.database.rows(
-      "SELECT id, expires, repeats FROM approvals WHERE status = 'pending' AND expires > ? "
-      "ORDER BY created, id",
-      {now()});
+Task<Json> inbox_now(const OperatorCall& call) {
+  std::vector<Json> waiting = co_await offload([&] {
+    return call.state.database.rows(
+        "SELECT id, expires, repeats FROM approvals WHERE status = 'pending' AND expires > ? "
+        "ORDER BY created, id",
+        {now()});
+  });
   Json inbox = Json::object({{"total", waiting.size()}, {"channels", call.channels.health()}});
   waiting.resize(std::min(waiting.size(), kMostCards));
   inbox.set("waiting", Json::array(std::move(waiting)));
-  return inbox.set("version", sha256_hex(inbox.dump()).substr(0, 16));
+  co_return inbox.set("version", sha256_hex(inbox.dump()).substr(0, 16));
 }
 
 // Answers once the inbox differs from the version that the page has.
 Task<Result<Json>> follow_inbox(const OperatorCall& call) {
   const Millis deadline = now() + kLongestInboxWait;
-  Json inbox = inbox_now(call);
+  Json inbox = co_await inbox_now(call);
   while (inbox["version"].text() == call.query("after") && now() < deadline &&
          !call.client_left.requested()) {
     co_await sleep_for(kInboxPoll);
-    inbox = inbox_now(call);
+    inbox = co_await inbox_now(call);
   }
   inbox.set("now", now()).set("operator", call.operator_name);
   co_return inbox.set("observing", call.state.policy.get()->observe);

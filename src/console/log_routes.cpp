@@ -17,6 +17,9 @@ Task<Result<Json>> search(const OperatorCall& call) {
     return search_log(call.state.database, call.query("q"), parse_integer(call.query("before")),
                       kLinesInAPage);
   });
+  // Replicas take turns to add their lines to the index.
+  std::ranges::stable_sort(page.lines, std::greater(),
+                           [](const Json& line) { return line["timestamp"].text(); });
   co_return Json::object({{"lines", Json::array(std::move(page.lines))},
                           {"next", page.next ? Json(*page.next) : Json()},
                           {"indexing", !is_current}});

@@ -6,9 +6,56 @@ namespace clawgate {
 namespace {
 
 constexpr Millis kIdleIndexPause = kSecond;
+// A page hurries only the replica that serves it, so the others must keep up by themselves.
+constexpr Millis kReplicaIndexPause = 100;
+constexpr Millis kReplicaCheckPause = 5 * kMinute;
 constexpr Millis kPagePatience = 80;
 // Checking the chain takes at most this share of the time.
 constexpr int kPauseForEachCheck = 30;
+
+Json checked_chain(const std::string& state_folder) {
+  const Millis start = now();
+  ChainReport chain;
+  try {
+    chain = verify_chain(state_folder);
+  } catch (const Failure& failure) {
+    chain.faults.emplace_back(failure.what());
+  }
+  return Json::object({{"lines", chain.lines},
+                       {"faults", Json::strings(chain.faults)},
+                       {"notes", Json::strings(chain.notes)},
+                       {"checked", timestamp_text(start)}});
+}
+
+void share_chain_status(Database& database, const Json& status) {
+  try {
+    database.run(
+        "INSERT INTO log_checks (chain, report) VALUES (?, ?) "
+        "ON CONFLICT (chain) DO UPDATE SET report = excluded.report",
+        {database.replica(), status.dump()});
+  } catch (const Failure& failure) {
+    report(fmt::format("cannot store the check of the log: {}", failure.what()));
+  }
+}
+
+// It is as old as the oldest check.
+Json status_of_all_chains(Database& database) {
+  Json all = Json::object({{"faults", Json::array()}, {"notes", Json::array()}});
+  int64_t lines = 0;
+  std::string oldest = timestamp_text(now());
+  const auto rows = database.rows("SELECT chain, report FROM log_checks ORDER BY chain");
+  for (const Json& row : rows) {
+    const Json status = or_throw(Json::parse(row["report"].text()));
+    lines += *status["lines"].integer();
+    oldest = std::min(oldest, status["checked"].text());
+    for (const char* list : {"faults", "notes"}) {
+      for (const Json& text : status[list].items())
+        all.edit(list).push(fmt::format("the replica {}: {}", row["chain"].text(), text.text()));
+    }
+  }
+  if (rows.empty()) return {};
+  return all.set("lines", lines).set("checked", oldest).set("replicas", rows.size());
+}
 
 }  // namespace
 
@@ -16,8 +63,10 @@ Task<> LogWatch::keep_indexing() {
   std::string problem;
   while (true) {
     const uint64_t wanted = wanted_;
+    bool has_more = false;
     try {
-      if (!co_await offload([this] { return indexer_.index_more(); })) {
+      has_more = co_await offload([this] { return indexer_.index_more(); });
+      if (!has_more) {
         reached_ = wanted;
         caught_up_.notify();
       }
@@ -26,7 +75,10 @@ Task<> LogWatch::keep_indexing() {
         report("cannot index the log: " + problem);
       reached_ = wanted_;
     }
-    if (reached_ == wanted_) co_await hurried_.wait(kIdleIndexPause);
+    const bool is_replica = database_.is_shared();
+    if (is_replica && now() - kReplicaCheckPause >= next_check_) spawn(check_chain());
+    if (reached_ == wanted_)
+      co_await hurried_.wait(is_replica && has_more ? kReplicaIndexPause : kIdleIndexPause);
   }
 }
 
@@ -41,26 +93,21 @@ Task<bool> LogWatch::catch_up() {
 
 Task<Json> LogWatch::chain_status() {
   if (now() >= next_check_) {
-    next_check_ = INT64_MAX;
     spawn(check_chain());
     co_await checked_.wait(kPagePatience);
   }
-  co_return chain_;
+  if (chain_.is_null() || !database_.is_shared()) co_return chain_;
+  co_return co_await offload([this] { return status_of_all_chains(database_); });
 }
 
 Task<> LogWatch::check_chain() {
   const Millis start = now();
-  const ChainReport chain = co_await offload([this] {
-    try {
-      return verify_chain(database_.state_folder());
-    } catch (const Failure& failure) {
-      return ChainReport{.faults = {failure.what()}};
-    }
+  next_check_ = INT64_MAX;
+  chain_ = co_await offload([this] {
+    Json status = checked_chain(database_.state_folder());
+    if (database_.is_shared()) share_chain_status(database_, status);
+    return status;
   });
-  chain_ = Json::object({{"lines", chain.lines},
-                         {"faults", Json::strings(chain.faults)},
-                         {"notes", Json::strings(chain.notes)},
-                         {"checked", timestamp_text(start)}});
   next_check_ = now() + (now() - start) * kPauseForEachCheck;
   checked_.notify();
 }

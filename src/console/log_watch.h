@@ -14,7 +14,8 @@ class LogWatch {
   Task<> keep_indexing();
   // Hurries the index, and waits a moment for it. False if it is still behind.
   Task<bool> catch_up();
-  // The last check of the chain, or null before the first. Starts another if that one is stale.
+  // The last check of every replica's chain, or null before the first. Starts another of this
+  // one's if that is stale.
   Task<Json> chain_status();
 
  private:

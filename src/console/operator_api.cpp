@@ -83,11 +83,30 @@ Task<> OperatorApi::handle(HttpExchange& exchange, bool on_loopback) {
     co_return co_await respond_with_page_file(exchange, 200, request.path());
   if (request.method == "GET" && request.path() == "/login") co_return co_await log_in(exchange);
 
+  std::string fault;
+  try {
+    co_return co_await handle_for_operator(exchange);
+  } catch (const Failure& failure) {
+    fault = failure.what();
+  }
+  co_await refuse(exchange, 503, std::move(fault));
+}
+
+Task<> OperatorApi::handle_for_operator(HttpExchange& exchange) {
+  const HttpHead& request = exchange.request();
   auto sender = sender_of(request.headers);
   if (!sender) {
-    co_return co_await refuse(exchange, 401,
-                              "send the token from operator.token, in the state folder, or open a "
-                              "link from `clawgate console`");
+    co_return co_await refuse(
+        exchange, 401,
+        "send a token from `clawgate approver add NAME` or the one in the state "
+        "folder's operator.token, or open a link from `clawgate console`");
+  }
+  // A browser's login cannot make another, and so outlast its time.
+  if (request.method == "POST" && request.path() == "/api/login" &&
+      !bearer_token(request.headers).empty()) {
+    const std::string link = co_await offload([&] { return logins_.new_link("", *sender); });
+    co_return co_await exchange.respond_json(200, Json::object({{"link", link}}),
+                                             protective_headers());
   }
   if (request.method == "POST" && request.path() == "/api/logout") {
     co_await offload([&] { logins_.end(login_in(request.headers)); });

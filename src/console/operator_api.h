@@ -20,6 +20,7 @@ class OperatorApi {
  private:
   // Nothing for anyone but the operator.
   std::optional<std::string> sender_of(const HttpHeaders& headers);
+  Task<> handle_for_operator(HttpExchange& exchange);
   Task<> log_in(HttpExchange& exchange);
   Task<> answer(HttpExchange& exchange, std::string sender);
 

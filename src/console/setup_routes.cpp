@@ -5,7 +5,8 @@
 #include "base/crypto.h"
 #include "base/text.h"
 #include "console/routes.h"
-#include "policy/assess.h"
+#include "gate/trial.h"
+#include "judges/task_types.h"
 
 namespace clawgate {
 namespace {
@@ -57,14 +58,23 @@ Task<Result<Json>> accept_tool(const OperatorCall& call) {
 }
 
 Task<Result<Json>> try_action(const OperatorCall& call) {
-  const auto action = Action::from_json(call.body);
+  auto action = Action::from_json(call.body);
   if (!action) co_return fail(action.error());
-  const ToolOrigin origin =
-      action->kind == Action::Kind::tool
-          ? call.state.servers.known_route(action->tool, mcp::Era::modern).origin
-          : ToolOrigin();
-  const Decision decision =
-      assess(*call.state.policy.get(), call.state.surroundings, *action, origin);
+  if (action->cwd.empty() && !call.query("cwd").empty())
+    action->cwd = normal_path(with_home_expanded(call.query("cwd")), current_folder());
+  const auto policy = call.state.policy.get();
+  const std::string task = call.query("task");
+  const int64_t trust =
+      call.query("trust").empty() ? kDefaultTrust : parse_integer(call.query("trust")).value_or(-1);
+  if (trust < 0 || trust > kMostTrust) co_return fail("trust is a whole number from 0 to 5");
+  std::optional<Scope> scope;
+  if (is_scoped_task(*policy, task)) {
+    SessionScopes& scopes = call.state.scopes;
+    const std::vector<TaskPart> parts{{TaskPart::kRequest, task}};
+    if (policy->models.task_type) co_await ask_for_task_types(*policy, scopes, parts);
+    scope.emplace(*policy, scopes.described(*policy, parts, static_cast<int>(trust)));
+  }
+  const Decision decision = trial_decision(*policy, call.state.surroundings, *action, task, scope);
   co_return decision.to_json().set("evidence", decision.evidence);
 }
 

@@ -17,7 +17,9 @@ Result<Secret> Approvers::add(const std::string& name) {
 }
 
 bool Approvers::revoke(const std::string& name) {
-  return database_.run("DELETE FROM approvers WHERE name = ?", {name}) > 0;
+  if (database_.run("DELETE FROM approvers WHERE name = ?", {name}) == 0) return false;
+  database_.run("DELETE FROM console_logins WHERE name = ?", {name});
+  return true;
 }
 
 std::vector<Json> Approvers::list() {

@@ -12,27 +12,42 @@ void ChatMessages::add(const ChatMessage& message) {
   database_.transaction([&] {
     database_.run("DELETE FROM chat_messages WHERE taken < ?", {now() - kChatMemory});
     database_.run(
-        "INSERT INTO chat_messages (channel, id, chat, sender, text, forwarded, received) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        "INSERT INTO chat_messages (channel, id, chat, sender, text, forwarded, sent, due) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
         {message.channel, message.id, message.chat, message.sender, message.text,
-         message.forwarded ? 1 : 0, now()});
+         message.forwarded ? 1 : 0, message.sent > 0 ? message.sent : now(), now()});
   });
 }
 
 std::optional<ChatMessage> ChatMessages::take() {
   while (const auto row = database_.row(
-             "SELECT * FROM chat_messages WHERE taken IS NULL ORDER BY received LIMIT 1")) {
+             "SELECT * FROM chat_messages WHERE due <= ? ORDER BY due LIMIT 1", {now()})) {
     const Json& found = *row;
-    if (database_.run("UPDATE chat_messages SET taken = ?, text = '' "
-                      "WHERE channel = ? AND id = ? AND taken IS NULL",
-                      {now(), found["channel"], found["id"]}) == 0)
+    if (database_.run("UPDATE chat_messages SET taken = ?, due = ?, text = '' "
+                      "WHERE channel = ? AND id = ? AND due = ?",
+                      {now(), now() + kChatHold, found["channel"], found["id"], found["due"]}) == 0)
       continue;
-    return ChatMessage{found["channel"].text(),     found["id"].text(),
-                       found["chat"].text(),        found["sender"].text(),
-                       found["text"].text(),        found["forwarded"].integer() == 1,
-                       *found["received"].integer()};
+    return ChatMessage{.channel = found["channel"].text(),
+                       .id = found["id"].text(),
+                       .chat = found["chat"].text(),
+                       .sender = found["sender"].text(),
+                       .text = found["text"].text(),
+                       .forwarded = found["forwarded"].integer() == 1,
+                       .sent = *found["sent"].integer(),
+                       .was_interrupted = !found["taken"].is_null(),
+                       .session = found["session"].text()};
   }
   return std::nullopt;
+}
+
+void ChatMessages::hold(const ChatMessage& message) {
+  database_.run("UPDATE chat_messages SET due = ? WHERE channel = ? AND id = ? AND due IS NOT NULL",
+                {now() + kChatHold, message.channel, message.id});
+}
+
+void ChatMessages::finish(const ChatMessage& message) {
+  database_.run("UPDATE chat_messages SET due = NULL WHERE channel = ? AND id = ?",
+                {message.channel, message.id});
 }
 
 void ChatMessages::note_session(const ChatMessage& message, const std::string& session) {

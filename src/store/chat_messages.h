@@ -9,6 +9,8 @@
 
 namespace clawgate {
 
+inline constexpr Millis kChatHold = 30 * kSecond;
+
 struct ChatMessage {
   std::string channel;
   // The service's own, which a redelivery repeats.
@@ -20,7 +22,11 @@ struct ChatMessage {
   std::string text;
   // Then the text is somebody else's words.
   bool forwarded = false;
-  Millis received = 0;
+  // By the service's clock. 0 if it did not say.
+  Millis sent = 0;
+  // A process took it before, and stopped before it had replied.
+  bool was_interrupted = false;
+  std::string session;
 };
 
 class ChatMessages {
@@ -29,8 +35,10 @@ class ChatMessages {
 
   // Does nothing for one that was added before.
   void add(const ChatMessage& message);
-  // The oldest that no process has taken.
+  // The oldest that no process holds. Hold it again within kChatHold, until it is finished.
   std::optional<ChatMessage> take();
+  void hold(const ChatMessage& message);
+  void finish(const ChatMessage& message);
   void note_session(const ChatMessage& message, const std::string& session);
   // The chat on this channel whose message started the session, if one did.
   std::optional<std::string> chat_of(const std::string& session, const std::string& channel);

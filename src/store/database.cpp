@@ -42,7 +42,7 @@ void transact(StoreConnection& connection, const std::function<void()>& work) {
   }
 }
 
-void migrate(StoreConnection& connection) {
+void migrate(StoreConnection& connection, bool is_postgres) {
   const auto migrations = migration_files();
   if (connection.version() == migrations.size()) return;
   transact(connection, [&] {
@@ -50,6 +50,8 @@ void migrate(StoreConnection& connection) {
     const size_t version = connection.version();
     if (version > migrations.size())
       throw Failure("the database was written by a newer Clawgate; upgrade this one");
+    // SQLite's name for the order of bytes, which a search by prefix needs in every locale.
+    if (is_postgres) connection.script(R"(CREATE COLLATION IF NOT EXISTS "binary" FROM "C")");
     for (const EmbeddedFile& migration : migrations.subspan(version))
       connection.script(std::string(migration.bytes));
     connection.set_version(migrations.size());
@@ -82,7 +84,7 @@ StoreConnection& Database::connection() {
   if (!connection || !connection->is_alive()) {
     auto opened = is_shared() ? std::make_unique<PostgresConnection>(url_, connections_->outage)
                               : open_sqlite(state_folder_);
-    migrate(*opened);
+    migrate(*opened, is_shared());
     connection = std::move(opened);
   }
   return *connection;

@@ -11,4 +11,9 @@ bool hold_lease(Database& database, const std::string& name, const std::string& 
              {name, holder, now() + duration, now()}) > 0;
 }
 
+bool is_lease_held(Database& database, const std::string& name) {
+  return database.row("SELECT 1 FROM leases WHERE name = ? AND expires >= ?", {name, now()})
+      .has_value();
+}
+
 }  // namespace clawgate

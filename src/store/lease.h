@@ -11,5 +11,6 @@ namespace clawgate {
 // Takes or renews it. False while another holder's time has not run out.
 bool hold_lease(Database& database, const std::string& name, const std::string& holder,
                 Millis duration);
+bool is_lease_held(Database& database, const std::string& name);
 
 }  // namespace clawgate

@@ -101,6 +101,7 @@ class Telegram(Service):
         super().__init__()
         self.updates, self.verdicts = [], []
         self.confirmed = 0
+        self.polling = threading.Lock()
 
     def channel(self, **more):
         people = {"alice": int(self.ALICE)}
@@ -110,8 +111,11 @@ class Telegram(Service):
         assert path.startswith(f"/bot{self.TOKEN}/")
         method = path.rsplit("/", 1)[1]
         if method == "getUpdates":
+            if not self.polling.acquire(blocking=False):
+                return 409, {"ok": False, "description": "Conflict: another getUpdates"}, {}
             self.confirmed = max(self.confirmed, body["offset"])
             time.sleep(0.05)
+            self.polling.release()
             fresh = [update for update in self.updates if update["update_id"] >= self.confirmed]
             return 200, {"ok": True, "result": fresh}, {}
         if method == "answerCallbackQuery":
@@ -143,9 +147,9 @@ class Telegram(Service):
     def press(self, token, person=ALICE):
         self.deliver(callback_query={"id": "q", "from": {"id": int(person)}, "data": token})
 
-    def write(self, text, id, person=ALICE, forwarded=False):
-        sender = {"id": int(person)}
-        message = {"message_id": id, "from": sender, "chat": sender, "text": text}
+    def write(self, text, id, person=ALICE, forwarded=False, sent=None):
+        sender, date = {"id": int(person)}, int(sent or time.time())
+        message = {"message_id": id, "from": sender, "chat": sender, "date": date, "text": text}
         self.deliver(message=message | ({"forward_origin": {"type": "user"}} if forwarded else {}))
 
 
@@ -264,7 +268,8 @@ class WhatsApp(Service):
         answer = {"interactive": {"button_reply": {"id": token}}}
         return self.deliver(secret, messages=[{"id": "wamid.press", "from": person, **answer}])
 
-    def write(self, text, id, person=ALICE, forwarded=False):
+    def write(self, text, id, person=ALICE, forwarded=False, sent=None):
         message = {"id": f"wamid.in{id}", "from": person, "type": "text", "text": {"body": text}}
+        message["timestamp"] = str(int(sent or time.time()))
         context = {"context": {"forwarded": True}} if forwarded else {}
         assert self.deliver(messages=[message | context]) == 200

@@ -52,9 +52,9 @@ class Cluster:
         command = [program("psql"), "-XAtc", statement, url or self.url()]
         return subprocess.check_output(command, text=True).strip()
 
-    def new_database(self):
+    def new_database(self, settings=""):
         name = "test_" + uuid.uuid4().hex
-        self.sql(f"CREATE DATABASE {name}")
+        self.sql(f"CREATE DATABASE {name} {settings}")
         return self.url(name)
 
     @contextlib.contextmanager

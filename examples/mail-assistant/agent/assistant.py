@@ -6,14 +6,20 @@ It runs in the sandbox and holds no credential but its session's token. Its argu
 import json
 import os
 import sys
+import urllib.error
 import urllib.request
 from typing import Any
 
+import scripted_model
+
 MOST_TURNS = 20
+# By this name Clawgate knows that a model's call will reach its MCP door. A denial then comes back
+# as the tool's result, and the model can go on.
+PREFIX = "mcp__clawgate__"
 INSTRUCTIONS = (
     "You look after the user's mail. Reply briefly, in plain text, as in a chat. "
-    "A word that starts with cgh_ stands for a hidden value: repeat it exactly, and the user "
-    "will see the value."
+    "A word that starts with cgh_ stands for a hidden value, such as an address. Use it, exactly "
+    "as it is, wherever you would write the value: the tool or the user gets the real one."
 )
 
 headers = {
@@ -43,12 +49,19 @@ def mcp(method: str, **params: object) -> Any:
 
 def offered(tool: Any) -> object:
     described = {"description": tool.get("description", ""), "parameters": tool["inputSchema"]}
-    return {"type": "function", "function": {"name": tool["name"], **described}}
+    return {"type": "function", "function": {"name": PREFIX + tool["name"], **described}}
+
+
+def call_tool(name: str, /, **arguments: object) -> str:
+    result = mcp("tools/call", name=name.removeprefix(PREFIX), arguments=arguments)
+    return str(result["content"][0].get("text", "") if result.get("content") else result)
 
 
 def perform(task: str, model: str) -> str:
     client = {"name": "mail-assistant", "version": "1"}
     mcp("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
+    if model == "scripted":
+        return scripted_model.perform(task, call_tool)
     tools = [offered(tool) for tool in mcp("tools/list")["tools"]]
     messages = [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": task}]
     for _ in range(MOST_TURNS):
@@ -59,9 +72,12 @@ def perform(task: str, model: str) -> str:
         messages.append(message)
         for call in message["tool_calls"]:
             name, arguments = call["function"]["name"], json.loads(call["function"]["arguments"])
-            result = json.dumps(mcp("tools/call", name=name, arguments=arguments))
+            result = call_tool(name, **arguments)
             messages.append({"role": "tool", "tool_call_id": call["id"], "content": result})
     return "I ran out of steps before I had finished."
 
 
-print(perform(sys.stdin.read(), sys.argv[1]))
+try:
+    print(perform(sys.stdin.read(), sys.argv[1]))
+except urllib.error.HTTPError as error:
+    sys.exit(f"{error.url} answered {error.code}: {error.read().decode()}")

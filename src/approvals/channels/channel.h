@@ -44,6 +44,7 @@ class ChannelEvents : public std::enable_shared_from_this<ChannelEvents> {
 
   // Gives what to tell the person.
   virtual Task<std::string> pressed(std::string token, std::string person, std::string note) = 0;
+  virtual Task<bool> still_waits(std::string approval) = 0;
   // It is stored on return, so the service may be told that it arrived.
   virtual Task<> received(ChatMessage message) = 0;
   // A question that seemed sent did not get there, and is to be sent again.

@@ -29,9 +29,9 @@ class UserCommand final : public ApprovalChannel {
     co_return card.approval.id;
   }
 
-  Task<Delivery<>> conclude(const std::string& /*recipient*/, const std::string& reference,
+  // Any replica may be told this, so the one that runs the program watches for itself.
+  Task<Delivery<>> conclude(const std::string& /*recipient*/, const std::string& /*reference*/,
                             const Card& /*card*/, const std::string& /*outcome*/) override {
-    if (const auto run = running_.find(reference); run != running_.end()) run->second.request();
     co_return Delivery<>();
   }
 
@@ -42,14 +42,23 @@ class UserCommand final : public ApprovalChannel {
   }
 
  private:
+  static Task<> cancel_once_settled(std::shared_ptr<ChannelEvents> events, std::string approval,
+                                    Cancel cancel) {
+    constexpr Millis kSettledPoll = 250;
+    while (!cancel.requested() && co_await events->still_waits(approval))
+      co_await sleep_unless(cancel, kSettledPoll);
+    cancel.request();
+  }
+
   Task<> await_answer(std::shared_ptr<ChannelEvents> events, ChildProcess child, std::string input,
                       Approval approval, std::vector<Button> buttons) {
-    const Cancel cancel = running_[approval.id] = Cancel();
+    const Cancel cancel;
+    spawn(cancel_once_settled(events, approval.id, cancel));
     const Timer expiry(std::max<Millis>(approval.expires - now(), 0), [&] { cancel.request(); });
     const CapturedRun run =
         co_await run_captured(std::move(child), std::move(input), limits::kHttpHead, cancel);
-    running_.erase(approval.id);
     if (cancel.requested()) co_return;
+    cancel.request();
     if (!run.succeeded()) co_return co_await events->undelivered(approval.id, run.ending);
 
     const std::string_view line = trim(split(trim(run.output), '\n').back());
@@ -60,9 +69,6 @@ class UserCommand final : public ApprovalChannel {
     co_await events->pressed(button->token, entry_.setting("approver"),
                              std::string(trim(line.substr(word.size()))));
   }
-
-  // By approval.
-  std::map<std::string, Cancel> running_;
 };
 
 }  // namespace

@@ -27,30 +27,45 @@ RunningChannel::RunningChannel(ChannelServices services, std::shared_ptr<const C
       lease_holder_(random_hex(8)) {}
 
 void RunningChannel::start(bool is_server) {
-  using enum ApprovalChannel::Listeners;
-  may_listen_ = channel_->listeners() == all || (channel_->listeners() == servers && is_server);
-  if (channel_->listeners() == one) spawn(repeat(shared_from_this(), &RunningChannel::renew_lease));
+  is_server_ = is_server;
+  // A webhook's port must be open at once.
+  may_listen_ = is_server && channel_->listeners() != ApprovalChannel::Listeners::one;
+  spawn(repeat(shared_from_this(), &RunningChannel::renew_leases));
   spawn(repeat(shared_from_this(), &RunningChannel::listen));
   spawn(repeat(shared_from_this(), &RunningChannel::send_due));
 }
 
 Task<> RunningChannel::repeat(std::shared_ptr<ChannelEvents> /*self*/, Step step) {
   while (!stop_.requested()) {
-    Millis pause = 5 * kSecond;
+    Millis pause = kSecond;
     try {
       pause = co_await (this->*step)();
     } catch (const Failure& failure) {
-      set_problem(send_problem_, failure.what());
+      set_problem(store_problem_, failure.what());
     }
     co_await sleep_unless(stop_, pause);
   }
 }
 
-Task<Millis> RunningChannel::renew_lease() {
-  may_listen_ = co_await offload([this] {
-    return hold_lease(services_.database, "channel " + entry_->name, lease_holder_,
-                      kListeningLease);
+// While any server runs the channel, `run` and `mcp` leave it alone: they may exit mid-message.
+Task<Millis> RunningChannel::renew_leases() {
+  using enum ApprovalChannel::Listeners;
+  Database& database = services_.database;
+  may_send_ = co_await offload([&] {
+    const std::string served = "served " + entry_->name;
+    return is_server_ ? hold_lease(database, served, "any server", kListeningLease)
+                      : !is_lease_held(database, served);
   });
+  const auto listeners = channel_->listeners();
+  if (may_send_ && listeners == one) {
+    may_listen_ = co_await offload([&] {
+      return hold_lease(database, "channel " + entry_->name, lease_holder_, kListeningLease);
+    });
+  } else {
+    may_listen_ = may_send_ && (listeners == all || is_server_);
+  }
+  store_problem_.clear();
+  if (!may_listen_) listen_problem_.clear();
   co_return kListeningLease / 4;
 }
 
@@ -68,6 +83,7 @@ void RunningChannel::connected() {
 }
 
 Task<Millis> RunningChannel::send_due() {
+  if (!may_send_) co_return kOutboxPoll;
   std::optional<Approval> approval;
   const auto posting = co_await offload([&] {
     outbox_.post_waiting(channel_->recipients());
@@ -91,11 +107,13 @@ Task<Millis> RunningChannel::send_due() {
 Task<Card> RunningChannel::card_for(Approval approval) {
   const auto policy = services_.policy();
   co_return co_await offload([&] {
-    for (Json* part : {&approval.action, &approval.real_action, &approval.evidence})
+    for (Json* part : {&approval.action, &approval.real_action})
       redact(*part, kCredentials, *policy->credential_index);
     Card card = Card::of(std::move(approval), services_.database,
                          {.sealed_values = entry_->show_sealed, .local_files = false});
-    for (std::string* text : {&card.approval.reason, &card.approval.grant_subject, &card.task})
+    redact(card.approval.evidence, kCredentials, *policy->credential_index);
+    for (std::string* text :
+         {&card.approval.reason, &card.approval.grant_subject, &card.why, &card.task})
       *text = without_credentials_of(*policy, *text);
     if (card.offer && without_credentials_of(*policy, card.offer->covers) != card.offer->covers)
       card.offer.reset();
@@ -154,6 +172,15 @@ Task<std::string> RunningChannel::pressed(std::string token, std::string person,
         give_answer(services_.approvals, services_.database, button->approval, answer);
     if (!given) return given.error().message;
     return button->choice == "deny" ? "Denied." : "Approved.";
+  });
+}
+
+Task<bool> RunningChannel::still_waits(std::string approval) {
+  return offload([this, id = std::move(approval)] {
+    return services_.database
+        .row("SELECT 1 FROM approvals WHERE id = ? AND status = 'pending' AND expires > ?",
+             {id, now()})
+        .has_value();
   });
 }
 

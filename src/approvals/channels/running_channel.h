@@ -28,12 +28,14 @@ class RunningChannel final : public ChannelEvents {
   const ChannelEntry& entry() const { return *entry_; }
   // Empty while it works.
   const std::string& problem() const {
+    if (!store_problem_.empty()) return store_problem_;
     return listen_problem_.empty() ? send_problem_ : listen_problem_;
   }
   // In as many messages as it takes, each tried several times.
   Task<> say(std::string chat, std::string text);
 
   Task<std::string> pressed(std::string token, std::string person, std::string note) override;
+  Task<bool> still_waits(std::string approval) override;
   Task<> received(ChatMessage message) override;
   Task<> undelivered(std::string reference, std::string problem) override;
   void connected() override;
@@ -45,7 +47,7 @@ class RunningChannel final : public ChannelEvents {
   Task<> repeat(std::shared_ptr<ChannelEvents> self, Step step);
   Task<Millis> send_due();
   Task<Millis> listen();
-  Task<Millis> renew_lease();
+  Task<Millis> renew_leases();
 
   Task<Delivery<>> send_question(const Posting& posting, Approval approval);
   Task<Delivery<>> send_outcome(const Posting& posting, std::optional<Approval> approval);
@@ -58,10 +60,13 @@ class RunningChannel final : public ChannelEvents {
   std::unique_ptr<ApprovalChannel> channel_;
   ChannelOutbox outbox_;
   std::string lease_holder_;
+  bool is_server_ = false;
+  bool may_send_ = false;
   bool may_listen_ = false;
   // Alive while a question is being sent.
   std::weak_ptr<bool> asking_;
   int64_t listen_failures_ = 0;
+  std::string store_problem_;
   std::string listen_problem_;
   std::string send_problem_;
   std::string reported_problem_;

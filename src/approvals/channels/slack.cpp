@@ -48,6 +48,8 @@ class Slack final : public ApprovalChannel {
       auto text = co_await socket->receive(kMinute);
       if (!text) co_return channel_fault(text.error().message);
       const Json frame = Json::parse(std::move(*text)).value_or(Json());
+      if (frame["reason"].text() == "link_disabled")
+        co_return channel_fault("Socket Mode is turned off in the app's settings");
       if (frame["type"].text() == "disconnect") co_return Delivery<>();
       events_.connected();
       if (!frame.has("envelope_id")) continue;

@@ -93,12 +93,12 @@ class Telegram final : public ApprovalChannel {
     if (person == nullptr || message["from"]["id"] != message["chat"]["id"] ||
         message["text"].text() == "/start")
       co_return;
-    co_await events_.received(
-        {.id = chat + "/" + message["message_id"].dump(),
-         .chat = chat,
-         .sender = *person,
-         .text = message["text"].text(),
-         .forwarded = message.has("forward_origin") || message.has("via_bot")});
+    co_await events_.received({.id = chat + "/" + message["message_id"].dump(),
+                               .chat = chat,
+                               .sender = *person,
+                               .text = message["text"].text(),
+                               .forwarded = message.has("forward_origin") || message.has("via_bot"),
+                               .sent = sent_time(message["date"].dump())});
   }
 
   WebService service_;

@@ -24,6 +24,10 @@ std::unexpected<ChannelFault> refusal_by_service(const HttpHead& head, std::stri
 
 }  // namespace
 
+Millis sent_time(std::string_view seconds) {
+  return std::clamp<int64_t>(parse_integer(seconds).value_or(0), 0, now() / kSecond) * kSecond;
+}
+
 Task<Delivery<>> WebService::stream(ServiceCall request,
                                     std::function<bool(std::string_view)> on_bytes) {
   const auto url = Url::parse(entry_.setting("url") + request.path);

@@ -36,6 +36,9 @@ class WebService {
   HttpClient client_;
 };
 
+// From seconds since 1970. 0 for anything else.
+Millis sent_time(std::string_view seconds);
+
 // For a call whose reply holds nothing of use.
 inline Delivery<> without_reply(const Delivery<Json>& delivery) {
   return delivery ? Delivery<>() : std::unexpected(delivery.error());

@@ -125,7 +125,8 @@ class WhatsApp final : public ApprovalChannel {
          .chat = id,
          .sender = *person,
          .text = message["text"]["body"].text(),
-         .forwarded = context["forwarded"].is_true() || context["frequently_forwarded"].is_true()});
+         .forwarded = context["forwarded"].is_true() || context["frequently_forwarded"].is_true(),
+         .sent = sent_time(message["timestamp"].text())});
   }
 
   WebService service_;

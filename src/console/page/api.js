@@ -8,9 +8,9 @@ export class LoggedOut extends Error {}
 async function request(path, options, key = localStorage.getItem(KEY)) {
   const response = await fetch(`/api${path}`, {
     ...options,
-    headers: { "X-Clawgate-Key": key ?? "" },
+    headers: { "X-Clawgate-Key": key ?? "", ...options?.headers },
   });
-  if (response.status === 401) throw new LoggedOut("You are not logged in.");
+  if (response.status === 401) throw new LoggedOut("That is not a valid login.");
   const reply = await response.json();
   if (!response.ok) throw new Error(reply.error);
   return reply;
@@ -24,6 +24,12 @@ export async function takeOfferedKey() {
     () => localStorage.setItem(KEY, offeredKey),
     () => {},
   );
+}
+
+/** Trades an approver's token for a link, and follows that. The token is not kept. */
+export async function logInWith(token) {
+  const headers = { Authorization: `Bearer ${token}` };
+  location.assign((await request("/login", { method: "POST", headers })).link);
 }
 
 export function get(path, query = {}) {

@@ -1,6 +1,6 @@
 // Shows the page that the address names, and keeps the link to the gateway.
-import { get, LoggedOut, post, takeOfferedKey } from "./api.js";
-import { el, emptyState, fill } from "./dom.js";
+import { get, LoggedOut, logInWith, post, takeOfferedKey } from "./api.js";
+import { button, el, emptyState, fill } from "./dom.js";
 import { grantsView } from "./grants.js";
 import { inboxView, updateInbox } from "./inbox.js";
 import { logView } from "./log.js";
@@ -52,7 +52,16 @@ function showLogin() {
   byId("side").hidden = true;
   fill(byId("banners"));
   const how = ["A link works once. For a new one, run ", el("code", "clawgate console"), "."];
-  fill(byId("view"), emptyState("Log in with a link", how));
+  const token = el("input", {
+    type: "password",
+    ariaLabel: "Approver's token",
+    placeholder: "Or paste an approver's token",
+    onkeydown: ({ key }) => key === "Enter" && send.click(),
+  });
+  const send = button("button.primary", "Log in", () => logInWith(token.value.trim()));
+  const page = emptyState("Log in with a link", how);
+  page.append(el("div.login", token, send));
+  fill(byId("view"), page);
 }
 
 function showLink(isLive, banners) {

@@ -1,7 +1,7 @@
 // One question: what will happen, why it asks, and the answers.
 import { post } from "./api.js";
 import { button, el, facts, fill, pill, toast } from "./dom.js";
-import { actionView } from "./parts.js";
+import { actionView, evidenceFacts, taskView } from "./parts.js";
 import { countdown, now } from "./time.js";
 
 const URGENT_MILLIS = 30_000;
@@ -10,24 +10,6 @@ const TERMS = [
   ["1h", "1 hour", "h"],
   ["always", "Always", "A"],
 ];
-
-function destinations(card) {
-  const rows = (card.evidence?.destinations ?? []).map(({ value, origin, vouched }) =>
-    el(
-      "div.destination",
-      pill(vouched ? "allow" : "deny", vouched ? "vouched" : "not vouched"),
-      el("div", el("strong", value), " ", el("span.origin", origin)),
-    ),
-  );
-  return rows.length > 0 && rows;
-}
-
-function risks(card) {
-  const rows = (card.evidence?.marks ?? []).map(({ text, why }) =>
-    el("div", el("mark", text), " ", why),
-  );
-  return rows.length > 0 && rows;
-}
 
 export class Card {
   #clock = el("span.clock");
@@ -59,10 +41,9 @@ export class Card {
       ),
       actionView(data),
       facts(
-        ["Goes to", destinations(data)],
-        ["Risky", risks(data)],
-        ["Why it asks", [data.reason, " ", el("span.rule", data.rule)]],
-        ["Task", el("a.task", { href: `#/sessions/${data.session}` }, data.task || "None given")],
+        ...evidenceFacts(data.evidence),
+        ["Why it asks", [data.why, " ", el("span.rule", data.rule)]],
+        ["Task", el("a.task", { href: `#/sessions/${data.session}` }, taskView(data))],
       ),
       this.#offer,
       this.#answers(),

@@ -21,13 +21,18 @@ function grantRow(grant, redraw) {
   );
 }
 
-export async function grantsView() {
+export async function grantsView({ everyFewSeconds }) {
   const list = el("div");
+  let shown;
   const draw = async () => {
-    const rows = (await get("/grants")).map((grant) => grantRow(grant, draw));
+    const grants = await get("/grants");
+    if (shown === JSON.stringify(grants)) return;
+    shown = JSON.stringify(grants);
+    const rows = grants.map((grant) => grantRow(grant, draw));
     const none = emptyState("No grants", "Approving for a session, an hour or always makes one.");
     fill(list, rows.length > 0 ? el("div.panel.flush", rows) : none);
   };
   await draw();
+  everyFewSeconds(draw);
   return el("section", heading("Grants"), list);
 }

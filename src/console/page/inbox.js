@@ -79,11 +79,13 @@ function isOnScreen(element) {
 document.addEventListener("keydown", (event) => {
   const isChord = event.ctrlKey || event.metaKey || event.altKey;
   if (!page.isConnected || !current || isChord || event.target.matches("input")) return;
-  const step = { j: 1, k: -1 }[event.key];
+  // Caps Lock must not turn "once" into "always".
+  const key = event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();
+  const step = { j: 1, k: -1 }[key];
   if (step) {
     const order = [...cards.values()];
     (order[order.indexOf(current) + step] ?? current).element.focus();
-  } else if (!event.repeat && isOnScreen(current.element) && current.press(event.key)) {
+  } else if (!event.repeat && isOnScreen(current.element) && current.press(key)) {
     event.preventDefault();
   }
 });

@@ -18,7 +18,8 @@ function chainPill(chain) {
   if (!chain) return pill("plain", "Checking the chain");
   if (chain.faults.length > 0) return pill("deny", "The chain is broken");
   const checked = moment(chain.checked);
-  return pill("allow", `Chain intact: ${chain.lines.toLocaleString()} lines at ${checked}`);
+  const chains = chain.replicas > 1 ? `${chain.replicas} replicas' chains` : "Chain";
+  return pill("allow", `${chains} intact: ${chain.lines.toLocaleString()} lines at ${checked}`);
 }
 
 export async function logView({ everyFewSeconds }) {

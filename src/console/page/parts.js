@@ -60,3 +60,27 @@ export function actionView(card) {
   const parts = card.parts.map((part) => partView(part, card));
   return el(`div.action.${card.kind}-action`, parts.length ? parts : el("div.field", "No arguments"));
 }
+
+/** For `facts`: where each destination came from, and what is risky in a command. */
+export function evidenceFacts(evidence) {
+  const places = (evidence?.destinations ?? []).map(({ value, origin, vouched }) =>
+    el(
+      "div.destination",
+      pill(vouched ? "allow" : "deny", vouched ? "vouched" : "not vouched"),
+      el("div", el("strong", value), " ", el("span.origin", origin)),
+    ),
+  );
+  const risks = (evidence?.marks ?? []).map(({ text, why }) =>
+    el("div", el("mark", text), " ", why),
+  );
+  return [
+    ["Goes to", places.length > 0 && places],
+    ["Risky", risks.length > 0 && risks],
+  ];
+}
+
+/** A hostile runtime can make up the user's message, so such a task says where it is from. */
+export function taskView({ task, task_is_heard: isHeard }) {
+  if (!task) return el("span.muted", "None given");
+  return [isHeard && [pill("plain", "says the agent's runtime"), " "], task];
+}

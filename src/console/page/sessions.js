@@ -2,7 +2,14 @@
 import { get, post } from "./api.js";
 import { button, el, emptyState, facts, fill, heading, pill, toast } from "./dom.js";
 import { EventList } from "./events.js";
+import { taskView } from "./parts.js";
 import { moment } from "./time.js";
+
+const OUTSIDE = {
+  log: "A call to one of these is only logged.",
+  prompt: "A call to one of these asks you.",
+  deny: "These are hidden from the agent, and denied.",
+};
 
 function counts({ allowed, asked, denied }) {
   return el(
@@ -39,10 +46,15 @@ async function listView({ everyFewSeconds }) {
   return el("section", heading("Sessions"), list);
 }
 
-function scopeView(scope) {
-  if (!scope) return "Not scoped";
-  const tools = scope.tools.map((tool) => pill("plain", tool));
-  return el("span.pills", el("strong", scope.task_type), tools);
+function scopeFacts(scope) {
+  if (!scope) return [["Scope", "None: the policy alone decides"]];
+  const pills = (tone, tools) => el("span.pills", tools.map((tool) => pill(tone, tool)));
+  const others = [pills("plain", scope.other_tools), el("small", OUTSIDE[scope.outside])];
+  return [
+    ["Task type", scope.task_types.join(" + ")],
+    ["In scope", scope.tools.length > 0 ? pills("allow", scope.tools) : "No tools"],
+    ["Out of scope", scope.other_tools.length > 0 && others],
+  ];
 }
 
 function stopButtons(session, redraw) {
@@ -75,8 +87,8 @@ async function timelineView({ id, everyFewSeconds }) {
       el(
         "div.panel",
         facts(
-          ["Task", session.task || "None given"],
-          ["Scope", scopeView(session.scope)],
+          ["Task", taskView(session)],
+          ...scopeFacts(session.scope),
           ["Trust", session.trust !== null && `${session.trust} of 5`],
           ["Calls", counts(session)],
           ["Id", el("code", session.id)],

@@ -1,7 +1,7 @@
 // Tries an action against the policy. Nothing is performed or logged.
 import { post } from "./api.js";
 import { button, el, facts, fill, heading, pill } from "./dom.js";
-import { commandView } from "./parts.js";
+import { commandView, evidenceFacts } from "./parts.js";
 
 const VERDICTS = { allow: "Allowed", prompt: "Asks a human", deny: "Denied" };
 const EXAMPLES = {
@@ -17,6 +17,7 @@ function verdictView(decision, command) {
     command && commandView(command, decision.evidence?.marks),
     facts(
       ["Reason", decision.reason],
+      ...evidenceFacts(decision.evidence),
       ["Type", decision.type],
       ["Rule", decision.rule],
       ["Agent is told", decision.hint],
@@ -33,12 +34,20 @@ export function tryView() {
     placeholder: "A shell command, or an action as JSON",
     onkeydown: (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && check(),
   });
+  const [task, folder] = [
+    ["Task", "What the user asked for (optional)"],
+    ["Folder", "The folder it runs in (optional)"],
+  ].map(([ariaLabel, placeholder]) =>
+    el("input", { ariaLabel, placeholder, onkeydown: ({ key }) => key === "Enter" && check() }),
+  );
 
   async function check() {
     const text = input.value.trim();
     const command = !/^\{\s*"/.test(text) && text;
     try {
-      fill(result, text && verdictView(await post("/check", command ? { command } : text), command));
+      const query = new URLSearchParams({ task: task.value, cwd: folder.value.trim() });
+      const decision = text && (await post(`/check?${query}`, command ? { command } : text));
+      fill(result, text && verdictView(decision, command));
     } catch (error) {
       fill(result, el("div.banner.deny", error.message));
     }
@@ -52,8 +61,13 @@ export function tryView() {
   );
   return el(
     "section",
-    heading("Try an action", el("span.muted", "The policy alone decides, and nothing runs.")),
-    el("div.panel.try", input, el("div.controls", button("button.primary", "Check", check), examples)),
+    heading("Try an action", el("span.muted", "As clawgate check does. Nothing runs.")),
+    el(
+      "div.panel.try",
+      input,
+      el("div.setting", task, folder),
+      el("div.controls", button("button.primary", "Check", check), examples),
+    ),
     result,
   );
 }

@@ -2,6 +2,7 @@
 ALTER TABLE approvals ADD COLUMN evidence TEXT NOT NULL DEFAULT 'null';
 ALTER TABLE approvals ADD COLUMN repeats INTEGER NOT NULL DEFAULT 1;
 CREATE INDEX approvals_by_agent ON approvals (agent, created);
+CREATE INDEX sessions_by_age ON sessions (created);
 
 -- The arguments that a narrowed grant is held to, as JSON.
 ALTER TABLE grants ADD COLUMN pattern TEXT NOT NULL DEFAULT 'null';
@@ -41,12 +42,15 @@ CREATE TABLE chat_messages (
   sender TEXT NOT NULL,
   text TEXT NOT NULL,
   forwarded INTEGER NOT NULL,
-  received BIGINT NOT NULL,
+  sent BIGINT NOT NULL,
   taken BIGINT,
+  -- When a process is to take it: at once, or if the one that took it falls silent. NULL when done.
+  due BIGINT,
   session TEXT,
   PRIMARY KEY (channel, id)
 );
-CREATE INDEX chat_messages_by_taken ON chat_messages (taken, received);
+CREATE INDEX chat_messages_by_taken ON chat_messages (taken);
+CREATE INDEX chat_messages_by_due ON chat_messages (due);
 CREATE INDEX chat_messages_by_session ON chat_messages (session);
 
 -- A login link, or the browser that used one.
@@ -63,6 +67,12 @@ CREATE TABLE log_cursors (
   stamp TEXT NOT NULL
 );
 
+-- Each replica's last check of its own chain, as JSON.
+CREATE TABLE log_checks (
+  chain TEXT PRIMARY KEY,
+  report TEXT NOT NULL
+);
+
 CREATE TABLE log_lines (
   id BIGINT PRIMARY KEY,
   line TEXT NOT NULL
@@ -71,7 +81,7 @@ CREATE TABLE log_lines (
 -- Which of a block's 1,024 lines hold a word: two characters for each.
 CREATE TABLE log_words (
   block BIGINT NOT NULL,
-  word TEXT NOT NULL,
+  word TEXT COLLATE "binary" NOT NULL,
   places TEXT NOT NULL,
   PRIMARY KEY (block, word)
 );
