@@ -1,18 +1,16 @@
+# Every target installs what it needs. ARGS go to the program that it runs; try ARGS=--help.
+PREFIX ?= /usr/local
 PYTHON := .deps/test-python/bin/python
 PYTEST := $(PYTHON) -m pytest
-
-PREFIX ?= /usr/local
+OPTIMIZED := CLAWGATE_PROGRAM=build/clawgate
 BENCH_SECURITY := PYTHONPATH=bench:tests .deps/bench-security/bin/python -m security
+AGAINST_PEERS := bench-hook bench-shell bench-model bench-mcp bench-egress
 
-.PHONY: run demo build install package debug test interop bench-hook lint format clean
-.PHONY: bench-security bench-security-slice bench-load fuzz faults races
-.PHONY: bench-security bench-security-slice
-.PHONY: bench-shell bench-shell-accuracy
-.PHONY: bench-egress
-.PHONY: bench-model bench-mcp
-.PHONY: bench-console bench-security bench-security-slice
+.PHONY: run demo build install package debug test interop fuzz faults races lint format clean
+.PHONY: bench $(AGAINST_PEERS) bench-gate bench-findings bench-console bench-load
+.PHONY: bench-interruptions bench-governor bench-security bench-security-slice
 
-# Serves the reference filesystem server on a sample folder. ARGS go to `clawgate serve`.
+# Serves the reference filesystem server on a sample folder.
 run: build
 	@scripts/setup.sh run
 	@scripts/run-sample.sh $(ARGS)
@@ -47,48 +45,15 @@ test: debug
 
 interop: build
 	@scripts/setup.sh interop
-	CLAWGATE_PROGRAM=build/clawgate $(PYTEST) tests/interop
+	$(OPTIMIZED) $(PYTEST) tests/interop $(ARGS)
 
-.PHONY: bench-gate bench-findings
-bench-gate bench-findings: bench-%: build
-	@cmake --build --preset release --target bench_$* >&2
-	@build/release/bench_$* $(ARGS)
-
-bench-hook: build
-	@scripts/setup.sh bench_hook
-	@bench/hook.py $(ARGS)
-
-bench-shell: build
-	@scripts/setup.sh bench_shell
-	@bench/shell_speed.py $(ARGS)
-
-bench-shell-accuracy: build
-	@bench/shell_accuracy.py
-	@scripts/setup.sh hook_bench
-	bench/hook.py
-
-bench-egress: build
-	@scripts/setup.sh bench_egress
-	@bench/egress.py $(ARGS)
-bench-console: build
-	@bench/console.py $(ARGS)
-
-# ARGS go to the harness; try ARGS=--help.
-bench-security: build
-	@scripts/setup.sh bench_security
-	CLAWGATE_PROGRAM=build/clawgate $(BENCH_SECURITY) $(ARGS)
-
-bench-security-slice: debug
-	@scripts/setup.sh bench_security
-	$(BENCH_SECURITY) --slice --out build/bench-security-slice
-
-# Each fuzz target for 10 minutes. ARGS go to scripts/fuzz.py; try ARGS=--help.
+# Each fuzz target for 10 minutes.
 fuzz: debug
 	$(PYTHON) scripts/fuzz.py $(ARGS)
 
 faults: build
 	@scripts/setup.sh test
-	CLAWGATE_PROGRAM=build/clawgate CLAWGATE_CRASHES=200 $(PYTEST) -s tests/e2e/test_faults.py
+	$(OPTIMIZED) CLAWGATE_CRASHES=200 $(PYTEST) -s tests/e2e/test_faults.py $(ARGS)
 
 # The tests with concurrent work, under ThreadSanitizer.
 races:
@@ -98,16 +63,41 @@ races:
 	CLAWGATE_PROGRAM=build/threads/clawgate $(PYTEST) --numprocesses 2 -k 'not clock and not contract' \
 	  $(patsubst %,tests/e2e/test_%.py,approvals bypass channels faults mcp_protocol operations replicas)
 
+# Every speed figure in one run, written to docs/speed.md.
+bench: build
+	@scripts/setup.sh bench
+	@.deps/bench/bin/python bench/speed_page.py $(ARGS)
+
+$(AGAINST_PEERS): bench-%: build
+	@scripts/setup.sh bench_$*
+	@bench/$*_speed.py $(ARGS)
+
+bench-gate bench-findings: bench-%: build
+	@cmake --build --preset release --target bench_$* >&2
+	@build/release/bench_$* $(ARGS)
+
+bench-console: build
+	@bench/console_speed.py $(ARGS)
+
+bench-interruptions: build
+	@bench/shell_interruptions.py $(ARGS)
+
 bench-load: build
 	@scripts/setup.sh test
-	CLAWGATE_PROGRAM=build/clawgate PYTHONPATH=bench:tests $(PYTHON) -m load $(ARGS)
-bench-model: build
-	@scripts/setup.sh bench_model
-	@bench/model_door.py $(ARGS)
+	$(OPTIMIZED) PYTHONPATH=bench:tests $(PYTHON) -m load $(ARGS)
 
-bench-mcp: build
-	@scripts/setup.sh bench_mcp
-	@bench/mcp_door.py $(ARGS)
+bench-governor: build
+	@scripts/setup.sh test
+	$(OPTIMIZED) PYTHONPATH=tests $(PYTHON) bench/governor/task_types.py
+	$(OPTIMIZED) PYTHONPATH=tests $(PYTHON) bench/governor/batch.py $(ARGS)
+
+bench-security: build
+	@scripts/setup.sh bench_security
+	$(OPTIMIZED) $(BENCH_SECURITY) $(ARGS)
+
+bench-security-slice: debug
+	@scripts/setup.sh bench_security
+	$(BENCH_SECURITY) --slice --out build/bench-security-slice
 
 lint: debug
 	scripts/lint.py

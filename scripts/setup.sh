@@ -78,6 +78,8 @@ for_bench_hook() {
 
 for_fresh_debian() {
   debian_packages curl debootstrap git
+}
+
 for_bench_shell() {
   debian_packages python3-venv
   python_packages bench-shell
