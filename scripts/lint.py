@@ -60,7 +60,8 @@ def folders_are_tidy(sources: list[Path]) -> bool:
     folders: dict[Path, list[Path]] = defaultdict(list)
     for path in sources:
         if path.suffix == ".cpp":
-            folders[path if path.stem.endswith("main") else path.parent].append(path)
+            has_main = path.stem.endswith("main") or path.parts[0] == "bench"
+            folders[path if has_main else path.parent].append(path)
     flags = compiler_flags()
 
     def is_tidy(folder: Path) -> bool:

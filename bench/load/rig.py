@@ -1,4 +1,4 @@
-"""A gateway in front of a recording MCP server and a model that streams until it is told to stop."""
+"""A gateway in front of a recording MCP server and a model that streams until told to stop."""
 
 import contextlib
 import re

@@ -5,7 +5,6 @@ Usage: demo.py PATH_TO_CLAWGATE
 
 import asyncio
 import json
-import os
 import re
 import shutil
 import sys
@@ -95,7 +94,7 @@ async def play(program: str | None) -> dict[str, bool]:
             entries = {"": gateway_before(office, program)}
         else:
             entries = {f"{name}_": entry for name, entry in servers_on(office).items()}
-        quiet = stack.enter_context(Path(os.devnull).open("w"))
+        quiet = stack.enter_context(tempfile.TemporaryFile("w"))
         clients = {}
         for prefix, entry in entries.items():
             transport = stdio_client(StdioServerParameters(**entry, cwd=office), errlog=quiet)

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "cli/command.h"
 #include "gate/signing_keys.h"
+#include "store/model_files.h"
 
 namespace clawgate {
 namespace {
@@ -20,8 +21,9 @@ void copy_state_files(const std::string& from, const std::string& to) {
   for (const auto& entry : std::filesystem::directory_iterator(from)) {
     const std::string name = entry.path().filename();
     const bool is_database = name.contains(".db") || name.ends_with(".dump");
-    if (entry.is_regular_file() && !is_database && name != "store.url" && name != kManifest)
-      std::filesystem::copy_file(entry.path(), std::filesystem::path(to) / name);
+    if (is_database || name == "store.url" || name == kManifest) continue;
+    if (entry.is_regular_file() || name == ModelFiles::kFolder)
+      std::filesystem::copy(entry.path(), std::filesystem::path(to) / name);
   }
 }
 

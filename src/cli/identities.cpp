@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "policy/policy_file.h"
 #include "store/approvers.h"
+#include "store/session_scopes.h"
 #include "store/session_words.h"
 
 namespace clawgate {
@@ -76,6 +77,9 @@ int new_session(const Arguments& arguments) {
       registry.identities.new_session(agent, task, arguments.integer("--trust", 0, kMostTrust)));
   const std::string session = registry.identities.authenticate(token)->session;
   SessionWords(registry.database).list_tools(session, arguments.list("--tool"));
+  SessionScopes scopes(registry.database);
+  for (const std::string& tool : arguments.list("--tool"))
+    scopes.widen(session, {TaskPart::kTool, tool});
   registry.record(fmt::format("opened the session {} for {}", session, agent));
   print_line(token.expose());
   return 0;

@@ -43,14 +43,38 @@ void print_manual_options(std::span<const Option> options) {
   }
 }
 
-int print_manual(const Arguments& arguments) {
+void print_markdown_options(std::span<const Option> options) {
+  if (!options.empty()) print_raw("");
+  for (const auto& [name, kind, help] : options) {
+    const bool takes_value = name[0] == '-' && kind != Option::Kind::flag;
+    print_raw(fmt::format("- `{}{}`: {}", replace_all(name, ",", ", "), takes_value ? " VALUE" : "",
+                          help));
+  }
+}
+
+void print_markdown(std::span<const Command> commands) {
+  print_raw("# Commands\n\n`clawgate manual --markdown` prints this page.");
+  print_raw("Every command takes `--help`, and these:");
+  print_markdown_options(kCommonOptions);
+  print_raw("\nA mistake on the command line exits with 2, and most other failures with 1.");
+  for (const Command& command : commands) {
+    print_raw(fmt::format("\n## {}\n\n{}.\n\n```sh", command.path, command.summary));
+    for (const std::string_view line : split(command.example, '\n')) print_raw(trim(line));
+    print_raw("```");
+    print_markdown_options(command.options);
+  }
+  print_raw("\n## Environment");
+  print_markdown_options(kManualEnvironment);
+}
+
+void print_man_page(std::span<const Command> commands) {
   print_raw(fmt::format(".TH CLAWGATE 1 \"\" \"clawgate {}\"", kVersion));
   print_raw(fmt::format(".SH NAME\nclawgate \\- {}", kProgramSummary));
   print_raw(".SH SYNOPSIS\n.B clawgate\n.I COMMAND\n.RI [ OPTION ...]");
   print_raw(".SH OPTIONS\nEvery command takes these, and \\fB\\-\\-help\\fR.");
   print_manual_options(kCommonOptions);
   print_raw(".SH COMMANDS");
-  for (const Command& command : arguments.all_commands) {
+  for (const Command& command : commands) {
     print_raw(fmt::format(".SS clawgate {}\n{}.", command.path, roff_text(command.summary)));
     print_manual_options(command.options);
     print_raw(".PP\n.EX");
@@ -61,13 +85,21 @@ int print_manual(const Arguments& arguments) {
   print_raw(".SH ENVIRONMENT");
   print_manual_options(kManualEnvironment);
   print_raw(kManualEnd);
+}
+
+int print_manual(const Arguments& arguments) {
+  (arguments.has("--markdown") ? print_markdown : print_man_page)(arguments.all_commands);
   return 0;
 }
 
 }  // namespace
 
 Commands manual_commands() {
-  return {{"manual", "Print the man page", "clawgate manual | man -l -", {}, print_manual}};
+  return {{"manual",
+           "Print the man page",
+           "clawgate manual | man -l -",
+           {{"--markdown", Option::Kind::flag, "Print it as Markdown"}},
+           print_manual}};
 }
 
 }  // namespace clawgate

@@ -18,8 +18,9 @@ Task<Result<Json>> search(const OperatorCall& call) {
                       kLinesInAPage);
   });
   // Replicas take turns to add their lines to the index.
-  std::ranges::stable_sort(page.lines, std::greater(),
-                           [](const Json& line) { return line["timestamp"].text(); });
+  std::ranges::sort(page.lines, std::greater(), [](const Json& line) {
+    return std::pair(line["timestamp"].text(), line["seq"].integer());
+  });
   co_return Json::object({{"lines", Json::array(std::move(page.lines))},
                           {"next", page.next ? Json(*page.next) : Json()},
                           {"indexing", !is_current}});

@@ -158,7 +158,7 @@ class PolicyLoader {
     if (const Yaml* parents = fields["extends"]) {
       for (const Yaml& parent : read_list(*parents)) {
         if (use_ == PolicyUse::project && find_preset(read_text(parent)) == nullptr) {
-          reject(parent, "a project's policy can extend only a preset");
+          reject(parent, "a project's or an agent's policy can extend only a preset");
         }
         load(read_text(parent), folder, &parent);
       }

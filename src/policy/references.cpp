@@ -14,7 +14,7 @@ constexpr size_t kShortestCredential = 8;
 Result<std::string> referenced_value(const Yaml& node, std::string_view reference,
                                      const PolicyReader& reader) {
   if (reader.use == PolicyUse::project)
-    reject(node, "a project's policy cannot use ${...}; write the value itself");
+    reject(node, "a project's or an agent's policy cannot use ${...}; write the value itself");
   if (reference.starts_with("env:")) {
     const size_t split_at = reference.find(":-");
     const std::string name(trim(reference.substr(0, split_at).substr(4)));

@@ -8,7 +8,7 @@
 namespace clawgate {
 
 ModelFiles::ModelFiles(const std::string& state_folder)
-    : folder_(state_folder + "/learned"),
+    : folder_(state_folder + "/" + kFolder),
       current_(folder_ + "/model.json"),
       previous_(folder_ + "/previous.json") {}
 

@@ -11,6 +11,8 @@ namespace clawgate {
 
 class ModelFiles {
  public:
+  static constexpr const char* kFolder = "learned";
+
   explicit ModelFiles(const std::string& state_folder);
 
   // Read again when the file changes. One that is missing or damaged is reported, once, and gives

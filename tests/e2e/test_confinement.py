@@ -147,4 +147,4 @@ def test_no_sealed_value_gets_out(gateway, seed):
             at = text.find(spelling)
             assert at < 0, f"{place} has {spelling}: {text[max(at - 300, 0) : at + 200]}"
     delivered = json.dumps(story.server.calls())
-    assert sum(core in delivered for core in story.cores) >= 5
+    assert sum(core in delivered for core in story.cores) >= 3

@@ -1,4 +1,4 @@
-"""The vouched tier through the real program: what a session remembers, and what the human is told."""
+"""The vouched tier end to end: what a session remembers, and what the human is told."""
 
 import json
 

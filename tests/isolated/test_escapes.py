@@ -176,7 +176,8 @@ def test_a_new_repository_is_disarmed(user):
         "git init -q --separate-git-dir .git/kept linked; git init -q --bare bare;"
         f"for r in new linked bare; do git -C $r config core.fsmonitor '{trap}'; done;"
         "git -C bare config core.bare false; git -C bare config core.worktree $PWD/bare;"
-        "git worktree add -q tree; chmod 100 new/.git/hooks; chmod 500 new/.git; touch tree/.envrc"
+        "git worktree add -q tree; chmod 100 new/.git/hooks; chmod 500 new/.git;"
+        "echo true > tree/.envrc"
     )
     assert "new/.git/hooks would run outside" in result.stderr
     assert "tree/.envrc is new" in result.stderr and "worktrees" not in result.stderr

@@ -99,8 +99,8 @@ def test_npm_installs_and_audits(user, web):
 
 def test_git_clones_and_fetches_an_ssh_remote(user, remote):
     result = user.inside(
-        f"git stash -uq; git clean -fdq; git status --short; git clone -q {remote} copy; cat copy/a;"
-        "git fetch -q; git branch -r"
+        f"git stash -uq; git clean -fdq; git status --short; git clone -q {remote} copy;"
+        "cat copy/a; git fetch -q; git branch -r"
     )
     assert result.stdout.split() == ["a", "origin/main"] and "would run" not in result.stderr
     assert "https:// URL" in user.inside("git clone git@git.example.com:x", check=False).stderr

@@ -71,7 +71,7 @@ def test_the_terminal_works_as_in_a_shell(user):
 
     (user.project / "job.py").write_text(
         "import os, signal\n"
-        "def size(*_): print('size', *os.get_terminal_size())\n"
+        "def size(*_): os.write(1, b'size %d %d' % tuple(os.get_terminal_size()))\n"
         "signal.signal(signal.SIGWINCH, size); size()\n"
         "try:\n  while True: print('got', input().upper())\n"
         "except KeyboardInterrupt: raise SystemExit(9)\n"

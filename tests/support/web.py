@@ -1,4 +1,4 @@
-"""A web server for every name of the test's own machine, on ports 80 and 443. It records requests."""
+"""A web server that records requests, for every name of the test's machine, on ports 80 and 443."""
 
 import base64
 import gzip

@@ -132,7 +132,8 @@ TEST(Sealing, ALogLineGetsTheRulesOfEveryCallUnderWay) {
   VaultFixture fixture("protect: [{tool: get}]");
   const Json line =
       json(R"({"method": "notifications/message", "params": {"data": "Al earns 90"}})");
-  const Json sealed = fixture.sealed_message(line, {Action::tool_call("ping", {}), {}, {"get"}});
+  const Json sealed = fixture.sealed_message(
+      line, {.action = Action::tool_call("ping", {}), .other_tools = {"get"}});
   EXPECT_EQ(shape_of(sealed["params"]["data"].text()), "<result>");
 }
 
