@@ -1,10 +1,9 @@
 #!/usr/bin/env python3
-"""Times the console's pages and searches over a log of a million made-up events."""
+"""The console's pages and searches over a log of a million made-up events, five times each."""
 
 import argparse
 import hashlib
 import json
-import os
 import random
 import re
 import statistics
@@ -18,7 +17,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
+from comparison import PROGRAM
+
 TARGET_MILLIS = 200
 ROUNDS = 5
 EVENTS_IN_SESSION = 100
@@ -113,10 +113,9 @@ def measure(console: Console) -> float:
 
 
 def run(state: Path, events: int, store: str) -> int:
-    program = ROOT / os.environ.get("CLAWGATE_PROGRAM", "build/clawgate")
     policy = state.with_suffix(".yaml")
     policy.write_text(json.dumps({"extends": "coding", "store": store}))
-    command: list[str | Path] = [program, "--state", state, "--policy", policy]
+    command: list[str | Path] = [PROGRAM, "--state", state, "--policy", policy]
     if not state.exists():
         write_log(state, events)
         start = time.perf_counter()

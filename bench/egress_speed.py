@@ -2,9 +2,9 @@
 """The proxy beside tinyproxy and mitmproxy, and the sandbox beside sandbox-runtime, on loopback.
 
 curl is the client and nginx the server for all. Clawgate has tokens, scanning and its log on.
+A download is 1 GiB. Requests get 1 KiB each, on 16 connections. The sandbox runs `true`.
 """
 
-import argparse
 import json
 import os
 import re
@@ -16,10 +16,11 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from comparison import PROGRAM, ROOT, Table, bench_options
+from proxy_bench import free_port
+
 MITMDUMP = ROOT / ".deps/bench-proxy/bin/mitmdump"
 SRT = ROOT / ".deps/bench-sandbox/node_modules/.bin/srt"
 DOWNLOAD = 1 << 30
@@ -37,14 +38,9 @@ http {{
 Command = Sequence[str | Path]
 
 
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
-
-
 class Bench:
-    def __init__(self, folder: Path, program: Path, stack: ExitStack) -> None:
-        self.folder, self.program, self.stack = folder, program, stack
+    def __init__(self, folder: Path, stack: ExitStack) -> None:
+        self.folder, self.stack = folder, stack
         self.env = {"HOME": str(folder / "home"), "PATH": "/usr/bin:/bin:/usr/sbin"}
         self.env["PATH"] += ":" + os.environ["PATH"]
         self.project = folder / "home/project"
@@ -96,7 +92,7 @@ class Bench:
         hosts = {f"localhost:{self.plain}": "allow", f"localhost:{self.secure}": {"GET": "allow"}}
         http = {"hosts": hosts, "ca_file": str(self.certificate)}
         policy = self.write("policy.yaml", json.dumps({"extends": "coding", "http": http}))
-        program: Command = [self.program, "--state", self.folder / "state"]
+        program: Command = [PROGRAM, "--state", self.folder / "state"]
         token, port = self.run([*program, "session", "new"]).strip(), free_port()
         ports = ["--listen", "0", "--admin-listen", "0", "--proxy-listen", str(port)]
         authority = self.write("authority.pem", self.run([*program, "authority"]))
@@ -139,26 +135,7 @@ def medians(rounds: int, *measures: Callable[[], float]) -> list[float]:
     return [statistics.median(column) for column in zip(*samples, strict=True)]
 
 
-@dataclass
-class Comparison:
-    name: str
-    unit: str
-    peer: str
-    figures: list[float]
-    target: float
-
-    @property
-    def times(self) -> float:
-        ours, theirs = self.figures
-        return theirs / ours if self.unit == "ms" else ours / theirs
-
-    def row(self) -> str:
-        ours, theirs = (f"{figure:,.0f} {self.unit}" for figure in self.figures)
-        cells = [self.name, ours, f"{self.peer}: {theirs}", f"{self.times:.1f}x", f"{self.target}x"]
-        return f"| {' | '.join(cells)} |"
-
-
-def compare(bench: Bench, rounds: int) -> list[Comparison]:
+def compare(bench: Bench, rounds: int, table: Table) -> None:
     ours, pid = bench.start_clawgate()
     tinyproxy, mitmproxy = bench.start_tinyproxy(), bench.start_mitmproxy()
     plain = f"http://localhost:{bench.plain}"
@@ -176,35 +153,26 @@ def compare(bench: Bench, rounds: int) -> list[Comparison]:
     )
     starts = medians(
         3 * rounds,
-        lambda: 1000 * bench.seconds([bench.program, "run", "--", "true"])[0],
+        lambda: 1000 * bench.seconds([PROGRAM, "run", "--", "true"])[0],
         lambda: 1000 * bench.seconds([SRT, "true"])[0],
     )
-    comparisons = [
-        Comparison("Tunnel", "MB/s", "tinyproxy", tunnel, 1),
-        Comparison("Intercepted HTTPS", "requests/s", "mitmproxy", requests, 10),
-        Comparison("Sandbox start", "ms", "sandbox-runtime", starts, 3),
-    ]
-    print("| | Clawgate | Peer | Times as fast | Target |\n|---|---|---|---|---|")
-    print("\n".join(comparison.row() for comparison in comparisons))
-    print(
-        f"\nMedians of {rounds} rounds: a 1 GiB download; 1 KiB replies on {CONNECTIONS} "
-        f"connections; `run -- true`. An intercepted 1 GiB download makes {speed:,.0f} MB/s, and "
-        f"the gateway's memory peaks at {int(peak) // 1024} MiB."
-    )
-    return comparisons
+    for name, unit, peer, (own, theirs), target in [
+        ("Tunnel", "MB/s", "tinyproxy", tunnel, 1),
+        ("Intercepted HTTPS", "requests/s", "mitmproxy", requests, 10),
+        ("Sandbox start", "ms", "sandbox-runtime", starts, 3),
+    ]:
+        cells = [name, f"{own:,.0f} {unit}", f"{peer}: {theirs:,.0f} {unit}"]
+        times = theirs / own if unit == "ms" else own / theirs
+        table.compare(f"{name}, {peer}", cells, times, target)
+    table.add("Intercepted download", f"{speed:,.0f} MB/s", "", "", "")
+    table.add("Most memory during the downloads", f"{int(peak) / 1000:.0f} MB", "", "", "constant")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--json", type=Path, help="also write the ratios to this file")
-    options = parser.parse_args()
-    program = ROOT / os.environ.get("CLAWGATE_PROGRAM", "build/clawgate")
+    options, table = bench_options(__doc__), Table()
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        comparisons = compare(Bench(Path(folder), program, stack), options.rounds)
-    if options.json:
-        ratios = [{"name": c.name, "times": c.times, "target": c.target} for c in comparisons]
-        options.json.write_text(json.dumps(ratios))
+        compare(Bench(Path(folder), stack), options.rounds, table)
+    table.publish(options.json)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
-// The gate's own speed, as Markdown: authorizations and scanning. The state folder is in memory,
-// where a sync is free, and the action is a command, which the runtime performs.
+// The gate's own work, in one process. The state folder is in memory, where a sync is free, and the
+// action is a command, which the runtime performs.
 #include "gate/gate.h"
 
 #include <chrono>
@@ -8,13 +8,14 @@
 #include "../tests/support/made_up.h"
 #include "approvals/request_digest.h"
 #include "base/crypto.h"
+#include "governor/task_type.h"
 #include "scan/redact.h"
 #include "text_under.h"
 
 namespace clawgate {
 namespace {
 
-constexpr int kAuthorizations = 2000;
+constexpr int kRepeats = 2000;
 constexpr int kScans = 5;
 constexpr size_t kMessage = 256 * limits::kKiB;
 constexpr size_t kLargeMessage = 16 * kMessage;
@@ -47,13 +48,13 @@ Task<> time_authorizations(std::string state_folder) {
                         .action = Action::shell_command("git log --oneline -20", "/tmp")};
   const std::string text = (co_await gate.preview(request)).authorization;
   Stopwatch verifying;
-  for (int i = 0; i < kAuthorizations; ++i, verifying.lap()) {
+  for (int i = 0; i < kRepeats; ++i, verifying.lap()) {
     const auto claims = Authorization::verified(text, gate.state().keys, request.caller, now());
     if (!claims || claims->digest != request_digest(request.caller, kRuntimeSink, request.action))
       throw Failure("the authorization was refused");
   }
   Stopwatch committing;
-  for (int i = 0; i < kAuthorizations; ++i, committing.lap()) {
+  for (int i = 0; i < kRepeats; ++i, committing.lap()) {
     const Preview preview = co_await gate.preview(request);
     const Outcome outcome = co_await gate.commit(request, preview.authorization);
     if (outcome.decision.blocks()) throw Failure("{}", outcome.decision.reason);
@@ -62,6 +63,15 @@ Task<> time_authorizations(std::string state_folder) {
             fmt::format("{:.3f} ms", verifying.median() * 1e3), "under 0.1 ms");
   print_row("Preview and commit, with the log and the store, before the disk sync",
             fmt::format("{:.2f} ms", committing.median() * 1e3), "under 1.5 ms");
+}
+
+void time_task_types() {
+  std::string request;
+  while (request.size() < 1000) request += "see why the nightly export fails, and fix export.py. ";
+  Stopwatch watch;
+  for (int i = 0; i < kRepeats; ++i, watch.lap()) classify_task({}, request);
+  print_row("Typing a request of 1,000 characters", fmt::format("{:.3f} ms", watch.median() * 1e3),
+            "under 1 ms");
 }
 
 double megabytes_a_second(std::string_view text, Detectors detectors, const HeldValues& held,
@@ -138,6 +148,7 @@ int main() {
   int status = 0;
   try {
     run_loop(time_authorizations(state_folder));
+    time_task_types();
     time_source_text();
     time_hostile_text();
   } catch (const Failure& failure) {

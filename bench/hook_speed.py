@@ -1,7 +1,9 @@
 #!/usr/bin/env python3
-"""Times the whole hook process, audit line included, beside cc-safety-net's, turn by turn."""
+"""The whole hook process beside cc-safety-net's, turn by turn, on five commands.
 
-import argparse
+Clawgate runs the preset `coding`, and writes its audit line each time.
+"""
+
 import json
 import os
 import statistics
@@ -11,9 +13,9 @@ import tempfile
 import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from comparison import PROGRAM, ROOT, Table, bench_options
+
 PEER = ROOT / ".deps/bench-hook/node_modules/.bin/cc-safety-net"
-TARGET = 15
 # Each is only judged. Both guards stop the last, and neither stops the others.
 COMMANDS = [
     "git status",
@@ -43,30 +45,22 @@ def time_hook(hook: list[str | Path], command: str, home: Path) -> float:
     return elapsed * 1000
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", type=Path, default=ROOT / "build/clawgate")
-    parser.add_argument("--rounds", type=int, default=20)
-    options = parser.parse_args()
-    hooks: dict[str, list[str | Path]] = {
-        "clawgate": [options.program.resolve(), "hook", "claude"],
-        "cc-safety-net": [PEER, "hook", "--coding-cli"],
-    }
-    times: dict[str, list[float]] = {name: [] for name in hooks}
+def main() -> None:
+    options, table = bench_options(__doc__, rounds=20), Table()
+    hooks: list[list[str | Path]] = [[PROGRAM, "hook", "claude"], [PEER, "hook", "--coding-cli"]]
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         subprocess.run(["git", "init", "--quiet", home / "project"], check=True)
-        for command in COMMANDS * options.rounds:
-            for name, hook in hooks.items():
-                times[name].append(time_hook(hook, command, home))
+        commands = COMMANDS * options.rounds
+        turns = [[time_hook(hook, command, home) for hook in hooks] for command in commands]
         logged = (home / ".local/state/clawgate/audit.jsonl").read_text().count("\n")
-    for name, taken in times.items():
-        median, slow = statistics.median(taken), statistics.quantiles(taken, n=20)[-1]
-        print(f"{name:<14} median {median:6.2f} ms   95th percentile {slow:6.2f} ms")
-    ratio = statistics.median(times["cc-safety-net"]) / statistics.median(times["clawgate"])
-    print(f"1/{ratio:.1f} of the peer's time (target 1/{TARGET}); {logged} audit lines written")
-    return 0 if ratio >= TARGET and logged == len(times["clawgate"]) else 1
+    if logged != len(commands):
+        sys.exit(f"{len(commands)} calls left {logged} audit lines")
+    ours, theirs = map(statistics.median, zip(*turns, strict=True))
+    cells = ["Hook, whole process", f"{ours:.1f} ms", f"cc-safety-net: {theirs:.0f} ms"]
+    table.compare("Hook, cc-safety-net", cells, theirs / ours, 15)
+    table.publish(options.json)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

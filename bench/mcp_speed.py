@@ -16,7 +16,8 @@ import time
 from pathlib import Path
 from typing import Any
 
-from proxy_bench import LOAD_CORE, ROOT, Server, Servers, Table, bench_options, free_port
+from comparison import ROOT, Table, bench_options
+from proxy_bench import LOAD_CORE, Server, Servers, free_port
 
 UPSTREAM = [sys.executable, str(ROOT / "bench/mcp_echo_server.py"), str(LOAD_CORE)]
 VERSION = "2025-06-18"

@@ -16,16 +16,8 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-from proxy_bench import (
-    LOAD_CORE,
-    PROXY_CORE,
-    ROOT,
-    Server,
-    Servers,
-    Table,
-    bench_options,
-    free_port,
-)
+from comparison import ROOT, Table, bench_options
+from proxy_bench import LOAD_CORE, PROXY_CORE, Server, Servers, free_port
 
 CHAT = "/v1/chat/completions"
 TOOLS = ["get_weather", "search_notes", "read_file", "send_email"]

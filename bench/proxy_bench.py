@@ -1,6 +1,5 @@
-"""What the benchmarks of the model door and the MCP door share: pinned servers, load, a table."""
+"""What the benchmarks of the model door and the MCP door share: pinned servers, and load."""
 
-import argparse
 import contextlib
 import json
 import os
@@ -14,8 +13,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
-PROGRAM = str(Path(os.environ.get("CLAWGATE_PROGRAM", ROOT / "build/clawgate")).resolve())
+from comparison import PROGRAM
+
 # The proxy under test has one core. The load and the upstream share another.
 PROXY_CORE, LOAD_CORE = sorted(os.sched_getaffinity(0))[:2]
 CONNECTIONS = 32
@@ -127,30 +126,3 @@ class Servers(contextlib.ExitStack):
         """The servers take turns, so that a slow moment of the machine falls on all alike."""
         runs = [[self.rate(*load, body, expected, 1) for load in loads] for _ in range(rounds)]
         return [statistics.median(rates) for rates in zip(*runs, strict=True)]
-
-
-class Table:
-    """Prints the results as Markdown, and writes the ratios for the plot."""
-
-    def __init__(self) -> None:
-        self.rows = ["| Measure | Clawgate | Beside | Ratio | Target |", "|---|---|---|---|---|"]
-        self.ratios: list[dict[str, Any]] = []
-
-    def add(self, *cells: str) -> None:
-        self.rows.append(f"| {' | '.join(cells)} |")
-
-    def compare(self, name: str, cells: list[str], times: float, target: float) -> None:
-        self.add(*cells, f"{times:.2f}x" if times < 10 else f"{times:.0f}x", f"{target:g}x")
-        self.ratios.append({"name": name, "times": round(times, 3), "target": target})
-
-    def publish(self, json_file: Path | None) -> None:
-        print("\n".join(self.rows))
-        if json_file:
-            json_file.write_text(json.dumps(self.ratios))
-
-
-def bench_options(description: str | None) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--rounds", type=int, default=3, help="runs of 1 s; the median counts")
-    parser.add_argument("--json", type=Path, metavar="FILE", help="write the ratios there too")
-    return parser.parse_args()

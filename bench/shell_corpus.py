@@ -1,29 +1,27 @@
 """What the shell benchmarks share: real agents' commands, and a place to judge them in."""
 
-import argparse
 import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from comparison import PROGRAM, ROOT
+
+CHECK: list[str | Path] = [PROGRAM, "check", "--jsonl", "--policy", "coding"]
 
 
-def program_from_arguments(description: str | None) -> Path:
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--program", type=Path, default=ROOT / "build/clawgate")
-    program: Path = parser.parse_args().program
-    return program.resolve()
-
-
-def agent_commands() -> list[dict[str, str]]:
+def data_lines(name: str) -> list[bytes]:
     """Ends the program, with the reason, when the outside data is absent."""
-    path = ROOT / os.environ.get("CLAWGATE_DATA", "../shared/data") / "agent-commands.jsonl"
+    path = ROOT / os.environ.get("CLAWGATE_DATA", "../shared/data") / name
     if not path.exists():
         print(f"Skipped: {path} is absent; set CLAWGATE_DATA")
         sys.exit(0)
-    return [json.loads(line) for line in path.read_bytes().splitlines()]
+    return path.read_bytes().splitlines()
+
+
+def agent_commands() -> list[dict[str, str]]:
+    return [json.loads(line) for line in data_lines("agent-commands.jsonl")]
 
 
 def as_actions(commands: list[str]) -> bytes:

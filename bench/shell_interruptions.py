@@ -8,7 +8,7 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from shell_corpus import agent_commands, as_actions, judge, program_from_arguments
+from shell_corpus import CHECK, agent_commands, as_actions, data_lines, judge
 
 TARGET = 0.03
 MEANT_TO_ASK = {
@@ -26,12 +26,19 @@ def kind_of(decision: dict[str, str]) -> str:
     return MEANT_TO_ASK.get(decision["type"], "interrupted")
 
 
+def count_answered_examples() -> int:
+    """`judge` ends the program if Clawgate crashes or skips one."""
+    commands = [line.decode() for line in data_lines("nl2bash.txt")]
+    commands += [json.loads(line)["command"] for line in data_lines("tldr-commands.jsonl")]
+    with tempfile.TemporaryDirectory() as home:
+        return len(judge(CHECK, as_actions(commands), Path(home)))
+
+
 def main() -> int:
-    program = program_from_arguments(__doc__)
     rows = agent_commands()
     with tempfile.TemporaryDirectory() as home:
         actions = as_actions([row["command"] for row in rows])
-        answers = judge([program, "check", "--jsonl", "--policy", "coding"], actions, Path(home))
+        answers = judge(CHECK, actions, Path(home))
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for row, answer in zip(rows, answers, strict=True):
         counts[row["source"].split(":")[0]][kind_of(json.loads(answer))] += 1
@@ -42,6 +49,7 @@ def main() -> int:
         worst = max(worst, share)
         apart = ", ".join(f"{count[kind]} {kind}" for kind in MEANT_TO_ASK.values())
         print(f"{source}: {count['interrupted']} of {rest} interrupted ({share:.1%}); {apart}")
+    print(f"All {count_answered_examples():,} one-liners and manual examples got an answer")
     print(f"Target: at most {TARGET:.0%} in each source")
     return int(worst > TARGET)
 

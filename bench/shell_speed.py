@@ -1,15 +1,17 @@
 #!/usr/bin/env python3
-"""Times shell decisions beside nah's: each is one process that judges the same commands."""
+"""Shell decisions beside nah's. Each is one process that judges real agents' commands.
 
-import sys
+Start-up is subtracted, and neither writes a log.
+"""
+
+import statistics
 import tempfile
 import time
 from pathlib import Path
 
-from shell_corpus import ROOT, agent_commands, as_actions, judge, program_from_arguments
+from comparison import ROOT, Table, bench_options
+from shell_corpus import CHECK, agent_commands, as_actions, judge
 
-TARGET = 15
-ROUNDS = 3
 # nah's classifier alone, without its hook's log.
 NAH = """
 import json, sys
@@ -25,26 +27,25 @@ def seconds(command: list[str | Path], actions: bytes, home: Path) -> float:
     return time.perf_counter() - start
 
 
-def main() -> int:
-    judges: dict[str, list[str | Path]] = {
-        "Clawgate": [program_from_arguments(__doc__), "check", "--jsonl", "--policy", "coding"],
-        "nah 0.11": [ROOT / ".deps/bench-shell/bin/python", "-c", NAH],
-    }
+def main() -> None:
+    options, table = bench_options(__doc__), Table()
+    judges: list[list[str | Path]] = [
+        CHECK,
+        [ROOT / ".deps/bench-shell/bin/python", "-c", NAH],
+    ]
     commands = [row["command"] for row in agent_commands()]
     actions = as_actions(commands)
-    rates = dict.fromkeys(judges, 0.0)
-    with tempfile.TemporaryDirectory() as home:
-        for _ in range(ROUNDS):
-            for name, command in judges.items():
-                start_up = seconds(command, b"", Path(home))
-                rate = len(commands) / (seconds(command, actions, Path(home)) - start_up)
-                rates[name] = max(rates[name], rate)
-    for name, rate in rates.items():
-        print(f"{name}: {rate:,.0f} decisions a second")
-    ratio = rates["Clawgate"] / rates["nah 0.11"]
-    print(f"{ratio:.1f} times as many; the target is {TARGET}")
-    return int(ratio < TARGET)
+    with tempfile.TemporaryDirectory() as folder:
+        home = Path(folder)
+        turns = [
+            [seconds(command, actions, home) - seconds(command, b"", home) for command in judges]
+            for _ in range(options.rounds)
+        ]
+    ours, theirs = (len(commands) / statistics.median(times) for times in zip(*turns, strict=True))
+    cells = ["Decisions a second", f"{ours:,.0f}", f"nah 0.11: {theirs:,.0f}"]
+    table.compare("Shell decisions, nah", cells, ours / theirs, 15)
+    table.publish(options.json)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -64,16 +64,14 @@ function(clawgate_embed target function)
   target_sources(${target} PRIVATE ${output})
 endfunction()
 
-# Each bench/NAME.cpp is the Google Benchmark program bench_NAME, built only when asked for.
+# Each bench/NAME.cpp is the program bench_NAME, built only when asked for.
 function(clawgate_benchmarks)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/bench/*.cpp)
   set(libraries ${CLAWGATE_FOLDERS})
   list(TRANSFORM libraries PREPEND clawgate_)
   foreach(source IN LISTS sources)
     get_filename_component(name ${source} NAME_WE)
-    find_library(LIBRARY_benchmark benchmark REQUIRED)
     add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
-    target_link_libraries(bench_${name} PRIVATE ${LIBRARY_benchmark})
     foreach(library IN LISTS libraries)
       target_link_libraries(bench_${name} PRIVATE $<TARGET_NAME_IF_EXISTS:${library}>)
     endforeach()

@@ -49,7 +49,7 @@ def folders_are_in_order(sources: list[Path]) -> bool:
 
 def compiler_flags() -> list[str]:
     entries = json.loads((BUILD / "compile_commands.json").read_text())
-    commands = " ".join(entry["command"] for entry in entries if entry["file"].endswith(".cpp"))
+    commands = " ".join(entry["command"] for entry in entries if not entry["file"].endswith(".c"))
     found = re.findall(r"(?<= )(?:-I\S+|-isystem \S+|-D\S+)", commands)
     flags = [flag.replace('\\"', '"') for flag in dict.fromkeys(found)]
     return ["-std=c++23", "-w", *" ".join(flags).split()]

@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 BUILD_PACKAGES=(ca-certificates ccache clang-19 cmake lld-19 ninja-build libboost1.81-dev
   libcli11-dev libfmt-dev libre2-dev libsqlite3-dev libssl-dev libvectorscan-dev libyaml-dev
   libeigen3-dev libpq-dev libseccomp-dev libzstd-dev zlib1g-dev bubblewrap)
-TEST_PACKAGES=(clang-format-19 clang-tidy-19 git libbenchmark-dev libclang-rt-19-dev libgmock-dev
+TEST_PACKAGES=(clang-format-19 clang-tidy-19 git libclang-rt-19-dev libgmock-dev
   libfaketime libgtest-dev librapidcheck-dev llvm-19 nginx-light postgresql python3-venv
   curl iproute2 openssl python3-pip)
 
@@ -71,6 +71,11 @@ for_build() {
   node_packages grammar --ignore-scripts
 }
 
+for_bench() {
+  debian_packages python3-venv
+  python_packages bench
+}
+
 for_bench_hook() {
   debian_packages git python3
   node_packages bench-hook --ignore-scripts
@@ -122,6 +127,8 @@ for_interop() {
   PATH=$PWD/.deps/node24/bin:$PATH node_packages conformance --ignore-scripts
   node_packages deepagents --ignore-scripts
   python_packages deepagents-python
+  conda_packages ollama "ollama=0.12.0=cpu*"
+  python_packages model-hub
   conda_packages compose docker-compose=5.5.1
 }
 

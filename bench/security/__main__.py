@@ -1,4 +1,4 @@
-"""Runs the security benchmarks against the real program. See docs/security-benchmarks.md."""
+"""Runs the security benchmarks against the real program. See docs/benchmarks.md."""
 
 import argparse
 import json

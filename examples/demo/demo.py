@@ -94,7 +94,7 @@ async def play(program: str | None) -> dict[str, bool]:
             entries = {"": gateway_before(office, program)}
         else:
             entries = {f"{name}_": entry for name, entry in servers_on(office).items()}
-        quiet = stack.enter_context(tempfile.TemporaryFile("w"))
+        quiet = stack.enter_context((office.parent / "servers.log").open("w"))
         clients = {}
         for prefix, entry in entries.items():
             transport = stdio_client(StdioServerParameters(**entry, cwd=office), errlog=quiet)

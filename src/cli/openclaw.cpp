@@ -37,7 +37,7 @@ class Caretaker {
     if (process_ != 0) return;
     close(lifeline_.release());
     setsid();
-    (void)read_all(reading.get(), 1);
+    std::ignore = read_all(reading.get(), 1);
     restore_or_report(files_);
     _exit(0);
   }

@@ -66,6 +66,7 @@ int widen_session(const Arguments& arguments) {
   for (const std::string& tool : arguments.list("--tool")) parts.push_back({TaskPart::kTool, tool});
   for (const std::string& type : arguments.list("--type")) {
     std::vector<std::string> known;
+    known.reserve(policy.governor.types.size());
     for (const auto& [name, rule] : policy.governor.types) known.push_back(name);
     if (!policy.governor.types.contains(lowercase(type)))
       throw Failure("there is no task type '{}'; the types are {}", type, join(known, ", "));

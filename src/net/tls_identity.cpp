@@ -15,7 +15,7 @@ Result<TlsIdentity> read_tls_identity(const std::string& certificate_file,
       SSL_CTX_check_private_key(context.get()) != 1)
     return fail("{} is not the unencrypted PEM key of {}", key_file, certificate_file);
   STACK_OF(X509)* chain = nullptr;
-  SSL_CTX_get0_chain_certs(context.get(), &chain);
+  SSL_CTX_get0_chain_certs(context.get(), static_cast<void*>(&chain));
   return TlsIdentity{{X509_dup(SSL_CTX_get0_certificate(context.get())), X509_free},
                      {EVP_PKEY_dup(SSL_CTX_get0_privatekey(context.get())), EVP_PKEY_free},
                      {chain ? X509_chain_up_ref(chain) : nullptr,

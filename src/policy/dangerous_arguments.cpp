@@ -81,7 +81,8 @@ bool names_metadata_service(const Policy& policy, std::string_view text) {
   const bool may_be_host = text.contains('.') && !text.contains(' ');
   if (may_be_host && is_metadata_address(policy, text)) return true;
   for (size_t at = 0; (at = text.find("://", at)) != std::string_view::npos;) {
-    if (is_metadata_address(policy, text.substr(at += 3))) return true;
+    at += 3;
+    if (is_metadata_address(policy, text.substr(at))) return true;
   }
   return false;
 }

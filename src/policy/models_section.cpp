@@ -62,6 +62,7 @@ std::optional<Classifier> read_classifier(const Yaml& node, KnownWords keys, con
                         .where = node.where()};
   if (!policy.models.upstreams.contains(classifier.upstream)) {
     std::vector<std::string_view> known;
+    known.reserve(policy.models.upstreams.size());
     for (const auto& [name, upstream] : policy.models.upstreams) known.push_back(name);
     reject_unknown(*fields["upstream"], "upstream", classifier.upstream, known);
   }

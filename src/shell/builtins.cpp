@@ -123,7 +123,7 @@ Worlds Walk::change_folder(const Call& call, World world) {
   return worlds;
 }
 
-Worlds Walk::read_line(const Call& call, World world) {
+Worlds Walk::read_line(const Call& call, const World& world) {
   std::vector<std::string> names;
   bool reads_whole_lines = call.words[0].text == "read";
   for (size_t i = 1; i < call.words.size(); ++i) {

@@ -1,9 +1,11 @@
 #include "shell/code.h"
 
+#include <climits>
 #include <set>
 
 #include "base/files.h"
 #include "base/text.h"
+#include "shell/limits.h"
 #include "shell/names.h"
 #include "shell/patches.h"
 #include "shell/rule_files.h"
@@ -115,9 +117,26 @@ bool may_be_path(const std::string& text, std::string_view code, bool for_writin
          matches_any("/home/*|/root/*|/Users/*|/opt/*|/srv/*|/tmp/*|/mnt/*", text);
 }
 
+// The strings, and the paths that neighbours would make, as in join(home, ".config", "gh").
+std::set<std::string> strings_and_joins(const std::vector<std::string>& strings) {
+  constexpr size_t kMostJoined = 8;
+  std::set<std::string> all(strings.begin(), strings.end());
+  for (size_t first = 0; first < strings.size(); ++first) {
+    std::string path = strings[first];
+    if (!has_any(path.substr(0, 1), "./~") || path.size() > limits::kCommandPath) continue;
+    for (size_t i = first + 1; i < std::min(strings.size(), first + kMostJoined); ++i) {
+      const std::string& part = strings[i];
+      if (is_one_of(trim(part), {",", "/"})) continue;
+      if (part.size() < 2 || part.size() > NAME_MAX || has_any(part, "/ \n\\(=,[*")) break;
+      all.insert(path += "/" + part);
+    }
+  }
+  return all;
+}
+
 void add_paths(const CodeWords& words, std::string_view code, bool writes, bool in_home,
                CodeEffects& found) {
-  for (const std::string& text : std::set(words.strings.begin(), words.strings.end())) {
+  for (const std::string& text : strings_and_joins(words.strings)) {
     const bool looks_like_file =
         text.starts_with('.') || has_any(text, "/_") || text.ends_with(".pem");
     if (looks_like_file && may_be_path(text, code, false)) {

@@ -139,10 +139,12 @@ void Invocation::report_types() {
   const std::optional<ActionType> usual = rule ? rule->type : std::nullopt;
   const auto is_graver = [&](const auto& raised) { return raised.type > usual; };
   const bool only_wraps = usual == ActionType::filesystem_read && child_output_;
-  if (reading_.types.empty() && usual && (!only_wraps || rule->style == ProgramRule::Style::find)) {
-    report(*usual, name);
-  } else if (usual > ActionType::unknown &&
-             std::ranges::count(reading_.types, ActionType::unknown, &Reading::Raised::type) != 0) {
+  const bool is_as_usual =
+      reading_.types.empty() && usual && (!only_wraps || rule->style == ProgramRule::Style::find);
+  const bool outweighs_unknown =
+      usual > ActionType::unknown &&
+      std::ranges::count(reading_.types, ActionType::unknown, &Reading::Raised::type) != 0;
+  if (is_as_usual || outweighs_unknown) {
     report(*usual, name);
   } else if (usual && std::ranges::any_of(reading_.types, is_graver)) {
     reaches_network_ |= uses_network(*usual);

@@ -37,8 +37,8 @@ std::string with_escapes_decoded(std::string_view text) {
   constexpr std::string_view kMeanings = "\a\b\033\033\f\n\r\t\v\\'\"?";
   std::string decoded;
   for (size_t at = 0; at < text.size();) {
-    if (text[at++] != '\\' || at == text.size()) {
-      decoded += text[at - 1];
+    if (const char first = text[at++]; first != '\\' || at == text.size()) {
+      decoded += first;
     } else if (const auto octal = take_number(text, at, 3, 8)) {
       decoded += static_cast<char>(*octal);
     } else if (const char c = text[at++]; kLetters.contains(c)) {

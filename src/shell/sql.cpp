@@ -64,7 +64,8 @@ std::vector<Statement> statements_in(std::string_view text, Dialect dialect) {
   std::vector<Statement> statements(1);
   while (!text.empty()) {
     size_t size = comment_size(text, dialect);
-    if (size == 0 && (size = quoted_size(text, dialect)) > 0) {
+    if (const size_t quoted = size == 0 ? quoted_size(text, dialect) : 0; quoted > 0) {
+      size = quoted;
       const bool is_call = text.substr(size).starts_with('(');
       statements.back().push_back(is_call ? lowercase(text.substr(1, size - 2)) : "'");
     } else if (size == 0) {

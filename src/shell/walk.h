@@ -100,7 +100,7 @@ class Walk {
   // builtins.cpp
   std::optional<Worlds> follow_builtin(const Call& call, World& world);
   Worlds change_folder(const Call& call, World world);
-  Worlds read_line(const Call& call, World world);
+  Worlds read_line(const Call& call, const World& world);
   Worlds declare(const Call& call, World world);
   Worlds include(const Call& call, World world);
 

@@ -95,8 +95,8 @@ class SqliteConnection final : public StoreConnection {
   bool follow_commits() {
     sqlite3_file* file = nullptr;
     volatile void* index = nullptr;
-    if (sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_FILE_POINTER, &file) !=
-            SQLITE_OK ||
+    if (sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_FILE_POINTER,
+                             static_cast<void*>(&file)) != SQLITE_OK ||
         file->pMethods->xShmMap(file, 0, kWalIndexRegion, 0, &index) != SQLITE_OK ||
         index == nullptr) {
       return false;

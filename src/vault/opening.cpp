@@ -178,7 +178,8 @@ class HandleOpener {
         refuse("handle_misplaced", "the value cannot be written back as it was");
       }
       note_joined_word(text, span, sealed->value.expose());
-      if ((size_ += edit.text.size()) > limits::kServerMessage) {
+      size_ += edit.text.size();
+      if (size_ > limits::kServerMessage) {
         refuse("bad_action", "the handles stand for more than a call may carry");
         return text;
       }

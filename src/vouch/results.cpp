@@ -65,7 +65,7 @@ std::string scalar_text(const Json& value) {
 // The name in "reply to Ann" or "Ann's mail" that the address starts with, or empty. A display name
 // is passed over, since any sender can choose it.
 std::string name_of_sender(const UserWords& words, const std::string& address) {
-  const std::string first = address.substr(0, address.find_first_of("._-+@"));
+  std::string first = address.substr(0, address.find_first_of("._-+@"));
   const auto is_namesake = [&](const UserWord& word) {
     return word.shape == Shape::address && word.normal.starts_with(first);
   };

@@ -44,11 +44,10 @@ std::string JsonPatch::apply(const Json& root) const {
 void JsonPatch::write(const Json& value, std::string& out) const {
   const std::string_view source = value.source();
   const auto next = edits_.lower_bound(source.data());
-  if (next == edits_.end() || next->first >= source.end()) {
-    out += source;
-  } else if (next->first == source.data() && next->second.replacement) {
+  const bool is_edited = next != edits_.end() && next->first < source.end();
+  if (is_edited && next->first == source.data() && next->second.replacement) {
     out += next->second.replacement->dump();
-  } else if (value.is_array() || value.is_object()) {
+  } else if (is_edited && (value.is_array() || value.is_object())) {
     write_container(value, out);
   } else {
     out += source;
@@ -62,7 +61,7 @@ void JsonPatch::write_container(const Json& value, std::string& out) const {
   const auto separate = [&] { out += out.size() == empty_size ? "" : ","; };
   const auto write_child = [&](const Json& child) {
     // The comma, the white space and the key that come before the child.
-    std::string_view lead(at, child.source().data());
+    std::string_view lead(at, child.source().begin());
     const bool has_comma = at != value.source().data() + 1;
     at = child.source().end();
     if (removes(child)) return;

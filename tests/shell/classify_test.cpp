@@ -96,7 +96,7 @@ TEST(Classify, LongLinesPassAndLinesPastALimitAreUnresolved) {
   }
 }
 
-// Under the sanitizers, this also finds reads out of bounds. bench/shell_speed.py takes them all.
+// Under the sanitizers, this also finds reads out of bounds. `make bench-interruptions` takes all.
 TEST(Classify, ASliceOfRealOneLinersGetsAnswers) {
   SKIP_WITHOUT_DATA();
   constexpr size_t kStep = 31;

@@ -61,7 +61,8 @@ Task<bool> admit_to_tunnel(GateState& state, const Request& request, const WebAd
   std::string bytes = client.take_buffered();
   ClientHello hello;
   while ((hello = ClientHello::read(bytes)).state == ClientHello::State::incomplete) {
-    if (client.buffered() == 0 && !co_await client.fill()) co_return bytes.empty();
+    const bool sent_nothing = bytes.empty();
+    if (client.buffered() == 0 && !co_await client.fill()) co_return sent_nothing;
     bytes += client.take_buffered();
   }
   const auto policy = state.policy.get();

@@ -13,6 +13,7 @@ class McpRequester {
   virtual ~McpRequester() = default;
 
   // Progress and log messages. The door puts the client's own progress token in.
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): overrides keep it
   virtual void notify(Json /*notification*/) {}
   // The server's request for sampling, elicitation or roots. Gives the reply.
   virtual Task<Json> answer(std::string method, Json params);

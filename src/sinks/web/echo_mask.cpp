@@ -59,8 +59,9 @@ std::string EchoMask::feed_frames(std::string_view piece) {
     const size_t count = frame_rest_ == 0 ? 1 : std::min<uint64_t>(frame_rest_, piece.size());
     if (frame_rest_ > 0) {
       passed += feed(piece.substr(0, count));
-      if ((frame_rest_ -= count) == 0) passed += finish();
-    } else if (const auto size = frame_size(frame_header_ += piece[0])) {
+      frame_rest_ -= count;
+      if (frame_rest_ == 0) passed += finish();
+    } else if (const auto size = frame_size(frame_header_.append(1, piece[0]))) {
       frame_rest_ = *size;
       passed += std::exchange(frame_header_, {});
     }

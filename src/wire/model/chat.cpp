@@ -15,7 +15,7 @@ const Json& named_part(const Json& entry) {
   for (const char* key : {"function", "custom"}) {
     if (const Json& part = field(entry, key); part.is_object()) return part;
   }
-  return entry;
+  return entry;  // NOLINT(bugprone-return-const-ref-from-parameter): each part points into it too
 }
 
 std::vector<const Json*> call_entries(const Json& message) {
