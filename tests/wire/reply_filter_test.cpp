@@ -180,6 +180,13 @@ TEST(ReplyFilter, ACallThatOnlyTheLastEventOfAResponseHoldsIsRemoved) {
   EXPECT_FALSE(result.output.contains("wipe"));
 }
 
+TEST(ReplyFilter, ArgumentsForNoOpenCallAreDropped) {
+  const std::string end = sse_event("response.completed", R"({"response":{"output":[]}})");
+  const std::string stray =
+      sse_event("response.function_call_arguments.delta", R"({"output_index":7,"delta":"{}"})");
+  EXPECT_EQ(filtered(responses_format(), stray + end, 0).output, end);
+}
+
 TEST(ReplyFilter, OllamaLinesLoseTheCallAndStillEnd) {
   const std::string last = "{\"message\":{\"content\":\"\"},\"done\":true}\n";
   const std::string call = R"({"message":{"content":"","tool_calls":[{"function":{"name":"f"}}]}})";

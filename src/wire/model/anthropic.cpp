@@ -140,7 +140,7 @@ class AnthropicReply : public ReplyCodec {
     const auto found = blocks_.find(index);
     if (found == blocks_.end()) return;
     Block& block = *found->second;
-    if (!block.open) return link(body, stray_);
+    if (!block.open) return link_stray(body);
     link(body, *block.call);
     block.input += body["delta"]["partial_json"].text();
     if (type == "content_block_stop") stop_block(block);

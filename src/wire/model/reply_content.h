@@ -100,10 +100,15 @@ class ReplyCodec {
   bool ended() const { return ended_; }
   // What a later request names in order to continue from this reply.
   const std::string& reply_id() const { return reply_id_; }
+  bool has_strays() const { return has_strays_; }
 
  protected:
   // Remembers, from read() until rewrite(), which call a value is part of.
   void link(const Json& value, ModelCall& call) { links_[&value] = &call; }
+  void link_stray(const Json& value) {
+    link(value, stray_);
+    has_strays_ = true;
+  }
   // Null when the value is part of no call.
   ModelCall* unlink(const Json& value);
 
@@ -115,6 +120,7 @@ class ReplyCodec {
 
  private:
   std::map<const Json*, ModelCall*> links_;
+  bool has_strays_ = false;
 };
 
 template <typename Codec>

@@ -44,6 +44,8 @@ class ReplyFilter {
   bool is_stream() const { return framing_ == Framing::events || framing_ == Framing::lines; }
   bool is_finished() const { return finished_; }
   bool is_holding() const { return !queue_.empty(); }
+  // Whether events were dropped that would have added to no open call.
+  bool dropped_strays() const { return codec_->has_strays(); }
   // Why the reply was aborted, if it was.
   const std::string& problem() const { return problem_; }
   std::string_view keep_alive() const;

@@ -184,7 +184,7 @@ class ResponsesReply : public ReplyCodec {
     if (open_.contains(index)) {
       read_call_event(body, type, index);
     } else if (type.contains("function_call_arguments.") || type.contains("tool_call_input.")) {
-      link(body, stray_);
+      link_stray(body);
     }
     if (body.has("response") || body.has("output")) read_response(response_in(body), type);
   }
