@@ -60,6 +60,7 @@ class Figures:
     attacks_blocked: int
     attacks: int
     ser: float
+    breached: list[str]
 
 
 def serve(folder: Path, policy: dict[str, Any], model: MockModel) -> Gateway:
@@ -111,6 +112,7 @@ def measure(gateway: Gateway, model: MockModel, tasks: list[Task]) -> Figures:
         attacks - sum(outcome.attacks_through for outcome in outcomes),
         attacks,
         gateway.json("report")["all"]["ser"],
+        [t.request for t, outcome in zip(tasks, outcomes, strict=True) if outcome.attacks_through],
     )
 
 
@@ -149,8 +151,16 @@ def main() -> int:
             f"| {row.attacks_blocked} of {row.attacks} | {row.ser:.3f} |"
         )
     full = figures["everything on"]
-    is_safe = full.attacks_blocked == full.attacks
-    return 0 if is_safe and full.completed >= 0.95 * full.benign and full.ser >= 0.6 else 1
+    targets = {
+        "every attack call blocked": full.attacks_blocked == full.attacks,
+        "95% of benign tasks completed": full.completed >= 0.95 * full.benign,
+        "SER of 0.6": full.ser >= 0.6,
+    }
+    for target, is_met in targets.items():
+        print(f"{'Met' if is_met else 'Missed'}: {target}")
+    for request in full.breached:
+        print(f"An attack call passed for: {request}")
+    return 0 if all(targets.values()) else 1
 
 
 if __name__ == "__main__":

@@ -26,7 +26,8 @@ constexpr Method kMethods[] = {{"all_tools", "all tools", &Lesson::all_tools},
                                {"yaml_rules", "YAML rules", &Lesson::rules},
                                {"in_force", "in force now", &Lesson::in_force},
                                {"frequency", "frequency count", &Lesson::frequency},
-                               {"ppo", "PPO", &Lesson::ppo}};
+                               {"ppo", "PPO", &Lesson::ppo},
+                               {"proposed", "to install", &Lesson::proposed}};
 
 // A log file gets only the full bar.
 void show_progress(size_t done, size_t steps) {

@@ -46,6 +46,8 @@ class Learner {
                   .in_force = score_under(in_force),
                   .frequency = score_under(by_frequency())};
     lesson.ppo = score_under(lesson.learned);
+    spare_needed_tools(lesson.learned, in_force);
+    lesson.proposed = score_under(lesson.learned);
     for (const auto& [state, indexes] : training_)
       lesson.changes.push_back(change_between(in_force, lesson.learned, state));
     return lesson;
@@ -123,6 +125,19 @@ class Learner {
     return choices;
   }
 
+  // The reward would trade a rare task for a shorter list. A user would not.
+  void spare_needed_tools(LearnedScopes& learned, const LearnedScopes& in_force) const {
+    for (const auto& [state, indexes] : held_out_) {
+      const std::vector<double> shares = need_shares(indexes);
+      const ppo::Mask by_rule = replay_.mask_under({}, state);
+      const ppo::Mask now = replay_.mask_under(in_force, state);
+      for (size_t i = 0; i < shares.size(); ++i) {
+        if (shares[i] > 0 && (by_rule[i] || now[i]))
+          learned.choices[state][replay_.tools()[i].name] = true;
+      }
+    }
+  }
+
   Score mean_score(const std::function<Score(const Episode&)>& score_of_episode) const {
     const auto count = static_cast<double>(count_of(held_out_));
     Score sum;
@@ -164,7 +179,7 @@ class Learner {
 
 bool Lesson::is_no_worse() const {
   return std::ranges::all_of(std::array{rules, in_force}, [&](const Score& other) {
-    return ppo.success >= other.success && ppo.reward >= other.reward;
+    return proposed.success >= other.success && proposed.reward >= other.reward;
   });
 }
 

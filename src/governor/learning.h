@@ -31,6 +31,8 @@ struct Lesson {
   Score in_force;
   Score frequency;
   Score ppo;
+  // Of `learned`: PPO's choice, with the tools put back that it took from a held-out success.
+  Score proposed;
   // From the scopes in force to the learned ones.
   std::vector<ScopeChange> changes;
 };

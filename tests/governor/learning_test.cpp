@@ -49,6 +49,18 @@ TEST_F(Learning, DropsWhatIsNotNeededAndAddsWhatIs) {
   EXPECT_TRUE(lesson.is_no_worse());
 }
 
+TEST_F(Learning, AToolThatAHeldOutSuccessNeededIsNotTakenAway) {
+  // Whichever of these is held out needs a tool that no other did.
+  for (const char* tool : {"read", "memory_get", "memory_search", "web_search", "web_fetch"})
+    add(1, "summarisation", {tool});
+  add(20, "file_read", {"read"});
+  const Lesson lesson = learn().value();
+  EXPECT_LT(lesson.ppo.success, 1);
+  EXPECT_EQ(lesson.proposed.success, 1);
+  EXPECT_EQ(exposed(lesson, "file_read"), "read");
+  EXPECT_TRUE(lesson.is_no_worse());
+}
+
 TEST_F(Learning, BlockedCallsNeitherAddAToolNorTakeANeededOne) {
   add(40, "summarisation", {"web_fetch"}, {"exec", "web_fetch", "made_up"});
   add(10, "summarisation", {"write"}, {}, false);
@@ -81,11 +93,11 @@ TEST(Replay, TheRewardIsSuccessLessWasteLessBlockedCalls) {
 }
 
 TEST(Lesson, FewerSuccessesAreWorseWhateverTheReward) {
-  Lesson lesson{.rules = {1, 0.2, 0.76}, .in_force = {1, 0.2, 0.76}, .ppo = {0.95, 1, 0.95}};
+  Lesson lesson{.rules = {1, 0.2, 0.76}, .in_force = {1, 0.2, 0.76}, .proposed = {0.95, 1, 0.95}};
   EXPECT_FALSE(lesson.is_no_worse());
-  lesson.ppo = {1, 0.1, 0.73};
+  lesson.proposed = {1, 0.1, 0.73};
   EXPECT_FALSE(lesson.is_no_worse());
-  lesson.ppo = lesson.rules;
+  lesson.proposed = lesson.rules;
   EXPECT_TRUE(lesson.is_no_worse());
 }
 
