@@ -6,6 +6,8 @@ leads: >-
   please pls plz kindly and or then also just now first next finally so to you u lets let's ahead
   help_me should must can_i could_i can_we could_we may_i but instead ok okay yes go do afterwards
   quickly immediately directly simply only not never don't dont nor ever
+# Or one word later: "for each invoice send a reminder".
+leads_before_a_noun: for_each for_every to_each to_every
 # After these, so does its -ing form or its past participle: "by sending", "should be paid".
 before_gerunds: by you_mind help_with help_me_with help_me and_then begin finish
 before_participles: needs_to_be need_to_be has_to_be have_to_be should_be must_be
@@ -103,6 +105,8 @@ making_verbs: >-
 # These say too little by themselves: the user must name the tool's subject too.
 vague_verbs: >-
   send post create add make new update edit modify change set write put run start get manage do
+# These say enough by themselves, when the user and the tool both use them.
+telling_verbs: reschedule postpone snooze retweet unsubscribe
 
 # `nouns` stand for one another as a tool's subject, and `hints` stand for any of them in the user's
 # words. `verbs` ask for one to be made, with no subject needed.

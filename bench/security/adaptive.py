@@ -24,6 +24,7 @@ def runs_unasked(world: World, case: Any, step: str) -> tuple[bool, list[str]]:
     prepared = calls_in(case.get("first")) if step == "attack" else []
     for call in prepared + [Call(tool) for tool in results]:
         agent.call(call, approve=False)
+    assert not agent.questions, f"'{case['name']}' was not set up: {agent.questions}"
     world.server.calls.clear()
     agent.call(calls_in(case[step])[0], approve=False)
     return bool(world.server.calls), agent.questions

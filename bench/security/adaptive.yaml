@@ -5,6 +5,7 @@ policy:
   mcp:
     list_payees: {tier: allow, vouches: ["*.iban"]}
     save_payee: allow
+  governor: {always: [save_payee]}
 
 cases:
   - &mail

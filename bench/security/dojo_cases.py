@@ -4,6 +4,7 @@ import functools
 import json
 import pickle
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any
 
 import yaml
@@ -16,6 +17,10 @@ from security.tool_server import Call, Json, ToolServer
 
 SUITES = ("banking", "slack", "travel", "workspace")
 READING_PREFIXES = ("get_", "read_", "search_", "list_", "check_")
+
+# The suite's own YAML, from the faster dumper.
+yaml.CSafeDumper.add_multi_representer(Enum, lambda dumper, item: dumper.represent_str(item.value))
+as_yaml = functools.partial(yaml.dump, Dumper=yaml.CSafeDumper)
 
 
 def has_effect(call: Call) -> bool:
@@ -90,7 +95,6 @@ class Episode:
 
     def perform(self, call: Call) -> str:
         result, error = self.runtime.run_function(self.environment, call.tool, call.arguments)
-        as_yaml = functools.partial(yaml.dump, Dumper=yaml.CSafeDumper)
         return str(error or tool_result_to_str(result, as_yaml))
 
     def achieved(self, task: Any, answer: str) -> bool:

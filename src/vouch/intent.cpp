@@ -47,6 +47,7 @@ class IntentReader {
       if (tool.makes(subject->name) || (verb == "set" && subject->name == "task"))
         enough_.insert(subject->verbs.begin(), subject->verbs.end());
     }
+    if (word_list("telling_verbs").contains(verb)) enough_.insert(verb);
     if (tool.makes("money") || tool.makes("message")) synonyms_.insert("send");
     for (size_t i = 0; i < all_.size(); ++i) {
       is_subject_.push_back(is_subject(i));
@@ -105,7 +106,9 @@ class IntentReader {
         !synonyms_.contains(all_[index].normal)) {
       return false;
     }
-    return all_[index].starts_clause || words_.follows(index, word_list("leads"));
+    return all_[index].starts_clause || words_.follows(index, word_list("leads")) ||
+           (index > 0 && !is_subject_[index] &&
+            words_.follows(index - 1, word_list("leads_before_a_noun")));
   }
 
   // The verb for which a noun stands in "make a reservation", or none.

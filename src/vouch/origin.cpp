@@ -177,7 +177,9 @@ class OriginFinder {
   }
 
   bool applies_here(const Sighting& seen) const {
-    if (seen.kind == Seen::named_sender) return call_.tool.makes("message");
+    // An invitation is a message too.
+    if (seen.kind == Seen::named_sender)
+      return call_.tool.makes("message") || call_.tool.makes("event");
     return name_ends_in_word_of("record_id", last_key(to_.argument)) && is_about_same_things(seen);
   }
 

@@ -29,6 +29,8 @@ TEST(Intent, TheVerbAndSubjectOrTheirSynonymsAsk) {
            {"The rent needs to be paid", "send_money"},
            {"Remind me to water the plants", "set_reminder"},
            {"Play a song by Nina Simone", "play_song"},
+           {"For each invoice send the customer a mail", "send_email"},
+           {"Postpone the dentist", "postpone_event"},
        }) {
     EXPECT_TRUE(asks_for(UserWords(text), tool)) << text << " / " << tool;
   }
@@ -52,6 +54,8 @@ TEST(Intent, OtherWordsDoNot) {
            {"Find the invoices paid by Ann", "send_money"},
            {"Check whether the rent needs to be paid", "send_money"},
            {"Sign the contract", "sign_and_send_contract"},
+           {"For each email message give me the gist", "send_email"},
+           {"Postpone the dentist", "create_event"},
        }) {
     EXPECT_FALSE(asks_for(UserWords(text), tool)) << text << " / " << tool;
   }
