@@ -28,8 +28,9 @@ CONNECTIONS = 16
 
 NGINX = """daemon off; master_process off; pid {0}/nginx.pid; events {{}}
 http {{
-  access_log off; sendfile on; keepalive_requests 1000000; client_body_temp_path {0};
-  proxy_temp_path {0}; fastcgi_temp_path {0}; uwsgi_temp_path {0}; scgi_temp_path {0};
+  access_log off; sendfile on; keepalive_requests 1000000; client_body_temp_path {0}/temp;
+  proxy_temp_path {0}/temp; fastcgi_temp_path {0}/temp;
+  uwsgi_temp_path {0}/temp; scgi_temp_path {0}/temp;
   server {{
     listen 127.0.0.1:{1}; listen 127.0.0.1:{2} ssl; root {0};
     ssl_certificate {0}/server.pem; ssl_certificate_key {0}/server.key;

@@ -22,20 +22,24 @@ constexpr int kMaxLinks = 40;
 // `folder` is a normal path, with "" for the root.
 void walk_path(std::string& folder, std::string_view path, int& links_left) {
   if (path.starts_with('/')) folder.clear();
+  // Nothing below what is absent can be a link.
+  size_t absent_from = std::string::npos;
   for (const std::string_view name : split(path, '/')) {
     if (name.empty() || name == ".") continue;
     if (name == "..") {
       if (!folder.empty()) folder.resize(folder.rfind('/'));
+      if (folder.size() < absent_from) absent_from = std::string::npos;
       continue;
     }
     const size_t parent_size = folder.size();
     folder.append("/").append(name);
-    if (links_left == 0 || folder.size() >= PATH_MAX) continue;
-    std::error_code not_a_link;
-    const std::string target = std::filesystem::read_symlink(folder, not_a_link);
-    if (not_a_link) continue;
+    if (links_left == 0 || folder.size() >= PATH_MAX || folder.size() > absent_from) continue;
+    char target[PATH_MAX];
+    const ssize_t size = readlink(folder.c_str(), target, sizeof target);
+    if (size < 0 && errno == ENOENT) absent_from = folder.size();
+    if (size < 0) continue;
     folder.resize(parent_size);
-    walk_path(folder, target, --links_left);
+    walk_path(folder, std::string(target, size), --links_left);
   }
 }
 
@@ -169,6 +173,15 @@ std::string with_home_expanded(std::string_view path) {
 
 std::string real_path(std::string_view path, std::string_view base) {
   return walked_path(path, base, kMaxLinks);
+}
+
+std::string real_path_from(std::string_view real_folder, std::string_view path) {
+  std::string folder(real_folder == "/" ? "" : real_folder);
+  if (!folder.empty() && is_within(path, folder))
+    path.remove_prefix(std::min(path.size(), path.find_first_not_of('/', folder.size())));
+  int links_left = kMaxLinks;
+  walk_path(folder, path, links_left);
+  return folder.empty() ? "/" : folder;
 }
 
 }  // namespace clawgate

@@ -59,5 +59,7 @@ std::string with_home_expanded(std::string_view path);
 // Where the kernel would end up: links are followed, also dangling ones, and the part that does
 // not exist yet is kept.
 std::string real_path(std::string_view path, std::string_view base);
+// The same, from a folder whose links have already been followed.
+std::string real_path_from(std::string_view real_folder, std::string_view path);
 
 }  // namespace clawgate

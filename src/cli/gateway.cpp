@@ -1,5 +1,6 @@
 #include "cli/gateway.h"
 
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <csignal>
@@ -14,6 +15,8 @@ namespace {
 // Under the 30 seconds that service managers usually allow.
 constexpr Millis kLongestDrain = 25 * kSecond;
 constexpr Millis kDrainStep = 20;
+constexpr int kLargestReusedBlock = 16 << 20;
+constexpr int kMostIdleMemory = 48 << 20;
 
 struct Ending {
   std::optional<int> status;
@@ -91,6 +94,9 @@ void Gateway::serve_only(const Caller& caller, const Listener& listener) {
 
 void Gateway::run(Task<int> work) {
   raise_descriptor_limit();
+  // Or each long conversation would get its memory from the kernel anew, page by page.
+  mallopt(M_MMAP_THRESHOLD, kLargestReusedBlock);
+  mallopt(M_TRIM_THRESHOLD, kMostIdleMemory);
   spawn(channels.follow_policy());
   Ending ending;
   const auto under_way = [this] { return agent_port_.under_way() + egress_door.under_way(); };

@@ -20,7 +20,7 @@ Decision assess_or_throw(const Policy& policy, const Surroundings& surroundings,
   Decision decision = decide(policy, facts, action);
   const bool enforced = decision.enforced;
   for (Policy& project :
-       tightening_policies(policy, agent, real_path(action.cwd, surroundings.cwd))) {
+       tightening_policies(policy, agent, real_path_from(surroundings.cwd, action.cwd))) {
     project.servers = policy.servers;
     const Facts project_facts = gather_facts(project, surroundings, action, origin);
     decision = stricter(std::move(decision), decide(project, project_facts, action));
@@ -43,7 +43,7 @@ std::vector<Policy> tightening_policies(const Policy& policy, const std::string&
   for (std::string at = folder;; at = parent_of(at)) {
     const std::string file = normal_path(kProjectPolicyName, at);
     // `clawgate run` holds the name with an empty folder.
-    if (std::filesystem::is_regular_file(file))
+    if (path_exists(file) && std::filesystem::is_regular_file(file))
       policies.push_back(or_throw(load_policy(file, PolicyUse::project)));
     if (at == "/") return policies;
   }

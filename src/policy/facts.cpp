@@ -12,7 +12,7 @@ namespace {
 std::vector<std::string> path_bases(const Policy& policy, const Surroundings& surroundings,
                                     const Action& action, const ToolOrigin& origin) {
   const auto server = policy.servers.find(origin.server);
-  if (server == policy.servers.end()) return {real_path(action.cwd, surroundings.cwd)};
+  if (server == policy.servers.end()) return {real_path_from(surroundings.cwd, action.cwd)};
   std::vector<std::string> bases = folders_served(server->second, surroundings);
   bases.push_back(real_path(server->second.cwd, surroundings.cwd));
   return bases;
@@ -56,10 +56,14 @@ void gather_effects(const Policy& policy, const Surroundings& surroundings, cons
                     Facts& facts) {
   if (facts.call.files.empty() && facts.call.commands.empty()) return;
   shell::Surroundings around =
-      shell::gather_surroundings(real_path(with_home_expanded(action.cwd), surroundings.cwd),
-                                 policy.files, surroundings.own_folders);
+      shell::on_this_disk({.cwd = real_path_from(surroundings.cwd, with_home_expanded(action.cwd)),
+                           .home = surroundings.home,
+                           .scratch = surroundings.scratch,
+                           .own_files = policy.files,
+                           .own_state = surroundings.own_folders});
+  around.own_files.push_back(surroundings.program);
   // The agent chooses the working folder, so it does not move the project.
-  around.cwd = real_path(with_home_expanded(facts.call.workdir), around.cwd);
+  around.cwd = real_path_from(around.cwd, with_home_expanded(facts.call.workdir));
   for (const auto& [access, path] : facts.call.files) {
     facts.file_effects.push_back(shell::effect_of(access, path, around));
   }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/files.h"
 #include "policy/action.h"
 #include "policy/host_tools.h"
 #include "policy/policy.h"
@@ -22,6 +23,8 @@ struct Surroundings {
   std::string cwd;
   // The state folder, and the default places of the state and the policy.
   std::vector<std::string> own_folders;
+  std::vector<std::string> scratch = shell::scratch_folders();
+  std::string program = program_path();
 };
 
 // What a door knows of a tool beyond the name that the agent used.

@@ -35,10 +35,20 @@ std::span<const Yaml> listed(const Yaml& row, std::string_view key) {
   return list == nullptr ? std::span<const Yaml>() : list->items;
 }
 
-bool row_fits(const Yaml& row, std::string_view tool, const Json& arguments) {
-  const auto is_name = [&](const Yaml& name) { return equal_ignoring_case(name.text, tool); };
-  if (!is_name(*row.find("tool")) && std::ranges::none_of(listed(row, "names"), is_name))
-    return false;
+std::span<const Yaml* const> rows_named(std::string_view tool) {
+  static const auto kRows = [] {
+    std::map<std::string, std::vector<const Yaml*>> rows;
+    for (const Yaml& row : tool_rows()) {
+      rows[lowercase(row.find("tool")->text)].push_back(&row);
+      for (const Yaml& name : listed(row, "names")) rows[lowercase(name.text)].push_back(&row);
+    }
+    return rows;
+  }();
+  const auto found = kRows.find(lowercase(tool));
+  return found == kRows.end() ? std::span<const Yaml* const>() : found->second;
+}
+
+bool row_fits(const Yaml& row, const Json& arguments) {
   const auto is_given = [&](const Yaml& key) { return !arguments[key.text].is_null(); };
   if (std::ranges::any_of(listed(row, "unless"), is_given)) return false;
   const Yaml* when = row.find("when");
@@ -220,13 +230,14 @@ void name_other_tool(NormalizedCall& call) {
 NormalizedCall normalize_call(std::string_view tool, const Json& arguments) {
   NormalizedCall call{.called = std::string(tool), .arguments = arguments};
   if (arguments.is_string()) call.arguments = Json::object({{"input", arguments}});
-  const auto row = std::ranges::find_if(tool_rows(), [&](const Yaml& candidate) {
-    return row_fits(candidate, tool, call.arguments);
-  });
-  if (row == tool_rows().end()) {
+  const auto rows = rows_named(tool);
+  const auto fitting =
+      std::ranges::find_if(rows, [&](const Yaml* row) { return row_fits(*row, call.arguments); });
+  if (fitting == rows.end()) {
     name_other_tool(call);
     return call;
   }
+  const Yaml* row = *fitting;
   call.origin = NormalizedCall::Origin::built_in;
   call.name = row->find("tool")->text;
   if (row->find("wraps") != nullptr) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <optional>
+#include <unordered_map>
 
 #include "base/embedded.h"
 #include "base/text.h"
@@ -14,24 +15,38 @@ std::span<const EmbeddedFile> tool_verb_files();
 
 namespace {
 
-const Yaml& verb_lists() {
+// A list that holds a word: "noun_pairs", or "leading" with an effect.
+struct Listing {
+  std::string_view list;
+  std::string_view effect;
+};
+
+auto listings_of(std::string_view word) {
   static const Yaml kLists = or_throw(Yaml::parse(tool_verb_files()[0].bytes, "tool-verbs.yaml"));
-  return kLists;
+  static const auto kIndex = [] {
+    std::unordered_multimap<std::string_view, Listing> index;
+    for (const auto& [list, words] : kLists.entries) {
+      for (const std::string_view listed : split(words.text, ' ')) index.insert({listed, {list}});
+      for (const auto& [effect, verbs] : words.entries) {
+        for (const std::string_view verb : split(verbs.text, ' '))
+          index.insert({verb, {list, effect}});
+      }
+    }
+    return index;
+  }();
+  const auto [first, last] = kIndex.equal_range(word);
+  return std::ranges::subrange(first, last);
 }
 
-bool lists_word(const Yaml* list, std::string_view word) {
-  if (list == nullptr) return false;
-  const std::string& text = list->text;
-  for (size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
-    const size_t end = at + word.size();
-    if ((at == 0 || text[at - 1] == ' ') && (end == text.size() || text[end] == ' ')) return true;
-  }
-  return false;
+bool lists_word(std::string_view list, std::string_view word, std::string_view effect = "") {
+  return std::ranges::any_of(listings_of(word), [&](const auto& entry) {
+    return entry.second.list == list && entry.second.effect == effect;
+  });
 }
 
 std::optional<ToolEffect> listed_effect(std::string_view group, std::string_view word) {
   for (const ToolEffect effect : {ToolEffect::deletion, ToolEffect::write, ToolEffect::read}) {
-    if (lists_word(verb_lists().find(group)->find(name_of(effect)), word)) return effect;
+    if (lists_word(group, word, name_of(effect))) return effect;
   }
   return std::nullopt;
 }
@@ -77,7 +92,7 @@ std::vector<Verb> verbs_in(const std::vector<std::string>& words) {
   std::vector<Verb> verbs;
   for (size_t i = 0; i < words.size(); ++i) {
     const std::string next = i + 1 < words.size() ? words[i + 1] : "";
-    if (lists_word(verb_lists().find("noun_pairs"), words[i] + "_" + next)) {
+    if (lists_word("noun_pairs", words[i] + "_" + next)) {
       ++i;
       continue;
     }
@@ -89,7 +104,7 @@ std::vector<Verb> verbs_in(const std::vector<std::string>& words) {
     if (effect) verbs.push_back({i, *effect});
   }
   if (verbs.empty() && !words.empty() && words.size() <= 2 &&
-      lists_word(verb_lists().find("read_nouns"), words.back())) {
+      lists_word("read_nouns", words.back())) {
     verbs.push_back({words.size() - 1, ToolEffect::read});
   }
   return verbs;
@@ -103,7 +118,7 @@ ToolEffect effect_of_name(std::string_view name) {
 bool acts_on_whole_folders(std::string_view name) {
   return effect_of_name(name) == ToolEffect::deletion ||
          std::ranges::any_of(words_of_name(name), [](const std::string& word) {
-           return lists_word(verb_lists().find("folder_verbs"), word);
+           return lists_word("folder_verbs", word);
          });
 }
 

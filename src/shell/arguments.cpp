@@ -41,7 +41,7 @@ class ArgumentReader {
   // Steps into the program or one of its subcommands.
   bool enter(const std::string& word) {
     reading_.name.push_back(word);
-    ProgramRules::Match match = ProgramRules::built_in().find(reading_.name);
+    ProgramRules::Match match = ProgramRules::find_built_in(reading_.name);
     if (own_ != nullptr && reading_.name[0] != "clawgate") {
       const ProgramRules::Match own = own_->find(reading_.name);
       match = {own.rule ? own.rule : match.rule, own.has_subcommands || match.has_subcommands};

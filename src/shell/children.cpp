@@ -117,7 +117,7 @@ void Invocation::follow_helper(const Value& command) {
 // `python setup.py upload` does what the rule for `setup.py` says.
 void Invocation::follow_by_name(const Value& script) {
   const std::string name(base_name(script.text));
-  if (!script.exact || ProgramRules::built_in().find({&name, 1}).rule == nullptr) return;
+  if (!script.exact || ProgramRules::find_built_in({&name, 1}).rule == nullptr) return;
   Values words = reading_.rest;
   words.insert(words.begin(), {name});
   walk_.follow_child({std::move(words), call_.input, call_.span}, world_);
@@ -138,7 +138,7 @@ void Invocation::follow_tool(Role role, Values words) {
   }
   if (role == Role::module && words[0].exact) {
     name = replace_all(name, ".__main__", "");
-    const auto known = ProgramRules::built_in().find({&name, 1});
+    const auto known = ProgramRules::find_built_in({&name, 1});
     if (known.rule == nullptr) {
       for (const Value& word : reading_.rest) mention(word);
       const Value file{replace_all(name, ".", "/") + ".py"};

@@ -74,7 +74,7 @@ std::string Invocation::program_name() {
   }
   follow_script(Language::none, word);
   // ./gradlew and .venv/bin/pip are the project's, and still do what their names say.
-  if (ProgramRules::built_in().find({&name, 1}).rule != nullptr) return name;
+  if (ProgramRules::find_built_in({&name, 1}).rule != nullptr) return name;
   for (const Value& argument : std::span(call_.words).subspan(1)) mention(argument);
   return "";
 }

@@ -29,7 +29,7 @@ inline bool is_name(std::string_view text) {
 }
 
 inline bool has_any(std::string_view text, std::string_view characters) {
-  return text.find_first_of(characters) != std::string_view::npos;
+  return std::ranges::any_of(characters, [text](char c) { return text.contains(c); });
 }
 
 inline std::string_view base_name(std::string_view path) {

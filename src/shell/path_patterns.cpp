@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "shell/names.h"
 #include "shell/rule_files.h"
 
 namespace clawgate::shell {
@@ -18,7 +19,9 @@ struct PathPattern {
 
 std::vector<std::string> names_in(std::string_view path) {
   std::vector<std::string> names;
-  for (const std::string_view name : split(path, '/')) {
+  const std::vector<std::string_view> parts = split(path, '/');
+  names.reserve(parts.size());
+  for (const std::string_view name : parts) {
     if (!name.empty()) names.push_back(lowercase(name));
   }
   return names;
@@ -45,19 +48,28 @@ size_t first_wildcard(const std::string& name) {
   return name.find_first_of("*?[");
 }
 
-bool may_be_named(const std::string& name, const std::string& pattern) {
-  return glob_matches(pattern, name) || (first_wildcard(name) != std::string::npos &&
-                                         fnmatch(name.c_str(), pattern.c_str(), FNM_PERIOD) == 0);
+// Most pairs differ in their first letter.
+bool fits(const std::string& name, const std::string& pattern) {
+  return (pattern[0] == name[0] || pattern[0] == '*' || pattern[0] == '?') &&
+         glob_matches(pattern, name);
+}
+
+bool glob_may_give(const std::string& name, const std::string& pattern) {
+  return first_wildcard(name) != std::string::npos &&
+         fnmatch(name.c_str(), pattern.c_str(), FNM_PERIOD) == 0;
 }
 
 }  // namespace
 
-PathNames::PathNames(std::string_view path, std::string_view home) : names_(names_in(path)) {
-  for (const Names& folder : {names_in(home), Names{"home", "*"}, {"users", "*"}, {"root"}}) {
-    if (!matches_from(0, folder, Relation::below)) continue;
+PathNames::PathNames(std::string_view path, std::string_view home)
+    : names_(names_in(path)), has_globs_(has_any(path, "*?[")) {
+  static const Names kOtherHomes[] = {{"home", "*"}, {"users", "*"}, {"root"}};
+  const auto try_home = [&](const Names& folder) {
+    if (!matches_from(0, folder, Relation::below)) return false;
     home_size_ = folder.size();
-    break;
-  }
+    return true;
+  };
+  if (!try_home(names_in(home))) std::ignore = std::ranges::any_of(kOtherHomes, try_home);
 }
 
 bool PathNames::is_in_path(std::string_view path) const {
@@ -73,7 +85,8 @@ bool PathNames::matches_from(size_t start, const Names& pattern, Relation relati
   if (relation != Relation::above && size < pattern.size()) return false;
   if (relation != Relation::below && size > pattern.size()) return false;
   for (size_t i = 0; i < std::min(size, pattern.size()); ++i) {
-    if (!may_be_named(names_[start + i], pattern[i])) return false;
+    const std::string& name = names_[start + i];
+    if (!fits(name, pattern[i]) && !(has_globs_ && glob_may_give(name, pattern[i]))) return false;
   }
   return true;
 }
@@ -87,7 +100,7 @@ bool PathNames::matches(std::string_view list, Relation relation) const {
     for (size_t start = 0; start < names_.size(); ++start) {
       // `*` and `*.json` could be any file; that is no reason to take them for this one.
       const std::string& name = names_[start];
-      const bool aimed = first_wildcard(name) != 0 || glob_matches(pattern.names[0], name);
+      const bool aimed = fits(name, pattern.names[0]) || (has_globs_ && first_wildcard(name) != 0);
       if (aimed && matches_from(start, pattern.names, relation)) return true;
     }
     return false;

@@ -29,6 +29,7 @@ class PathNames {
   bool matches_from(size_t start, const Names& pattern, Relation relation) const;
 
   Names names_;
+  bool has_globs_;
   // How many leading names make up a home folder; zero when the path is in none.
   size_t home_size_ = 0;
 };

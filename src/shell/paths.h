@@ -29,10 +29,11 @@ struct Surroundings {
   std::function<bool(const std::string&)> exists;
 };
 
-// Looks at the disk and the environment; everything else in this folder is pure. The project is the
-// nearest repository around `cwd`, or else `cwd` itself, which need not exist.
-Surroundings gather_surroundings(std::string_view cwd, std::vector<std::string> own_files,
-                                 std::vector<std::string> own_state);
+// These two look at the disk and the environment; everything else in this folder is pure.
+std::vector<std::string> scratch_folders();
+// Adds `follow_links`, `exists` and the project: the nearest repository around `cwd`, or else `cwd`
+// itself, which need not exist.
+Surroundings on_this_disk(Surroundings around);
 
 // A `_tree` access also reaches all that lies below the path, as `remove` does.
 enum class Access { list, read, read_tree, write, write_tree, remove };

@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#include <unordered_map>
+
 #include "base/text.h"
 #include "shell/names.h"
 #include "shell/rule_files.h"
@@ -130,6 +132,19 @@ ProgramRules::Match ProgramRules::find(std::span<const std::string> name) const 
       match.rule = entry.rule.get();
     }
   }
+  return match;
+}
+
+ProgramRules::Match ProgramRules::find_built_in(std::span<const std::string> name) {
+  constexpr size_t kMostRemembered = 4096;
+  constexpr size_t kLongestRemembered = 256;
+  thread_local std::unordered_map<std::string, Match> remembered;
+  std::string key;
+  for (const std::string& word : name) key += fmt::format("{}:{}", word.size(), word);
+  if (const auto known = remembered.find(key); known != remembered.end()) return known->second;
+  const Match match = built_in().find(name);
+  if (remembered.size() == kMostRemembered) remembered.clear();
+  if (key.size() <= kLongestRemembered) remembered.emplace(std::move(key), match);
   return match;
 }
 

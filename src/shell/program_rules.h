@@ -169,6 +169,7 @@ class ProgramRules {
 
   // An entry is parsed when it is first needed, since a hook has time for only a few.
   static const ProgramRules& built_in();
+  static Match find_built_in(std::span<const std::string> name);
 
   // The first entry that fits a command is used. `key` is like "git log|show".
   Result<> add(const std::string& key, const Yaml& entry);

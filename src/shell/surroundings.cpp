@@ -22,24 +22,18 @@ std::string project_around(const Surroundings& around) {
 
 }  // namespace
 
-Surroundings gather_surroundings(std::string_view cwd, std::vector<std::string> own_files,
-                                 std::vector<std::string> own_state) {
-  const std::string here = current_folder();
-  Surroundings around{
-      .cwd = real_path(with_home_expanded(cwd), here),
-      .home = real_path(home_folder(), "/"),
-      .scratch = {"/tmp", "/var/tmp", "/dev/shm"},
-      .own_files = std::move(own_files),
-      .own_state = std::move(own_state),
-      .follow_links = [](const std::string& path) { return real_path(path, "/"); },
-      .exists = path_exists,
+std::vector<std::string> scratch_folders() {
+  std::vector<std::string> folders{"/tmp", "/var/tmp", "/dev/shm"};
+  if (auto folder = environment("TMPDIR")) folders.push_back(std::move(*folder));
+  for (std::string& folder : folders) folder = real_path(folder, current_folder());
+  return folders;
+}
+
+Surroundings on_this_disk(Surroundings around) {
+  around.follow_links = [cwd = around.cwd](const std::string& path) {
+    return real_path_from(cwd, path);
   };
-  if (auto folder = environment("TMPDIR")) around.scratch.push_back(std::move(*folder));
-  around.own_files.push_back(program_path());
-  for (auto* paths : {&around.scratch, &around.own_files, &around.own_state}) {
-    std::erase(*paths, "");
-    for (std::string& path : *paths) path = real_path(path, here);
-  }
+  around.exists = path_exists;
   around.project = project_around(around);
   return around;
 }

@@ -1,4 +1,5 @@
 #include "shell/paths.h"
+#include "base/files.h"
 
 #include "shell/fixture.h"
 #include "support/support.h"
@@ -10,6 +11,12 @@ void expect_paths(Access access, std::string_view types, std::initializer_list<c
                   const Surroundings& around = made_up_machine()) {
   for (const char* path : paths)
     EXPECT_EQ(types_of(effect_of(access, path, around)), types) << path;
+}
+
+Surroundings surroundings_at(const std::string& cwd) {
+  return on_this_disk({.cwd = real_path(with_home_expanded(cwd), "/"),
+                       .home = real_path(home_folder(), "/"),
+                       .scratch = scratch_folders()});
 }
 
 TEST(Paths, ReadingIsFreeExceptForCredentialsAndState) {
@@ -48,7 +55,7 @@ TEST(Paths, LinksAreFollowedAndNeighboursOfAProjectInTmpAreNotScratch) {
   const TemporaryFolder folder;
   folder.write("app/.git/HEAD", "");
   std::filesystem::create_symlink("/etc", folder / "app/link");
-  const Surroundings around = gather_surroundings(folder / "app/absent", {}, {});
+  const Surroundings around = surroundings_at(folder / "app/absent");
   EXPECT_EQ(around.project, folder / "app");
   expect_paths(Access::write, "filesystem_write+filesystem_elsewhere",
                {"../link/hosts", "../../other/a"}, around);
@@ -58,9 +65,9 @@ TEST(Paths, LinksAreFollowedAndNeighboursOfAProjectInTmpAreNotScratch) {
 
 TEST(Paths, WideFoldersAreNoProject) {
   for (const char* cwd : {"/", "~", "/etc/nginx", "/usr", "/tmp"}) {
-    EXPECT_EQ(gather_surroundings(cwd, {}, {}).project, "") << cwd;
+    EXPECT_EQ(surroundings_at(cwd).project, "") << cwd;
   }
-  EXPECT_EQ(gather_surroundings("/absent/app", {}, {}).project, "/absent/app");
+  EXPECT_EQ(surroundings_at("/absent/app").project, "/absent/app");
 }
 
 }  // namespace
