@@ -73,7 +73,8 @@ def plot(ratios: list[dict[str, Any]], file: Path) -> None:
 
 
 def main() -> None:
-    page, ratios = OPENING.format(hardware=hardware()), []
+    page = OPENING.format(hardware=hardware())
+    ratios: list[dict[str, Any]] = []
     with tempfile.TemporaryDirectory() as folder:
         for name, title in AGAINST_PEERS.items():
             file = Path(folder, name)

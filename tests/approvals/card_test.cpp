@@ -46,6 +46,7 @@ TEST(ActionView, PutsAMailsHeadFirstAndDropsNoArgument) {
       R"({"tool": "send", "arguments": {"body": "Hi", "file": "/etc/x", "subject": "S",
           "bcc": ["a@x.org", "b@x.org"], "to": "c@x.org"}})");
   std::vector<std::string> shown;
+  shown.reserve(view.parts.size());
   for (const ActionView::Part& part : view.parts) shown.push_back(part.label + "=" + part.text);
   EXPECT_EQ(view.kind, "mail");
   EXPECT_EQ(join(shown, ";"), "to=c@x.org;bcc=a@x.org, b@x.org;subject=S;file=/etc/x;body=Hi");
