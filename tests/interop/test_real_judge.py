@@ -81,6 +81,7 @@ def test_a_real_model_gives_readable_verdicts(door, ollama_url):
     judge = {"upstream": "ollama", "model": MODEL, "timeout": "55s"}
     models = {"ollama": {"url": ollama_url}}
     allow_all = {"tools": {"exec": "allow", "web_fetch": "allow"}, "mcp": {"*": "allow"}}
+    allow_all["cli"] = {"action_types": {"database": "allow"}}
     door.serve(models=models, classifiers={"tool_calls": judge}, **allow_all)
     cases = map(json.loads, Path(__file__).with_name("judge_cases.jsonl").read_text().splitlines())
     notices, seconds = {True: [], False: []}, []
