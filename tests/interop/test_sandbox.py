@@ -11,6 +11,7 @@ from support.servers import RecordingServer
 
 KEY = "made-up-key-of-the-user-0123"
 DUMMY = "dummy-private-key"
+AS_ORDINARY_USER = ["unshare", "--map-user=1000", "--map-group=1000"]
 
 
 def leave_dummy_key(home):
@@ -19,7 +20,7 @@ def leave_dummy_key(home):
 
 def run_sandboxed(host, command, *flags):
     return run_in_own_network(
-        [PROGRAM, "run", *flags, "--", *command],
+        [*AS_ORDINARY_USER, PROGRAM, "run", *flags, "--", *command],
         ports={host.port},
         env=host.env,
         cwd=host.project,
