@@ -49,7 +49,7 @@ FilteredReply filtered_reply(const ModelFormat& format, std::string_view reply, 
     }
     result.output += filter.take_output();
   }
-  result.is_sound &= filter.problem().empty() && !filter.dropped_strays();
+  result.is_sound &= !filter.dropped_fragments();
   return result;
 }
 

@@ -37,7 +37,7 @@ void web_address(std::string_view input) {
   if (!place) return;
   std::ignore = is_private_host(place->host);
   const auto again =
-      parse_web_address(fmt::format("https://{}:{}{}", place->host, place->port, place->path));
+      parse_web_address(fmt::format("https://{}:{}{}?", place->host, place->port, place->path));
   insist(again && again->host == place->host && again->port == place->port &&
              again->path == place->path,
          "an address has one spelling");

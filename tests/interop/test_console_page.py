@@ -168,7 +168,9 @@ def test_hostile_text_stays_text_on_every_page(page, gateway, policy, sink, rest
         gateway, mail(to=[HOSTILE], subject=HOSTILE, body=HOSTILE, **{HOSTILE: {HOSTILE: 1}}), token
     )
     command = ask(
-        gateway, {"command": f"git push --force '{HOSTILE}'; '{HOSTILE}'", "cwd": f"/{HOSTILE}"}, token
+        gateway,
+        {"command": f"git push --force '{HOSTILE}'; '{HOSTILE}'", "cwd": f"/{HOSTILE}"},
+        token,
     )
     for action in [
         {"tool": HOSTILE, "arguments": {"old_string": HOSTILE, "new_string": "x" + HOSTILE}},

@@ -187,6 +187,21 @@ TEST(ReplyFilter, ArgumentsForNoOpenCallAreDropped) {
   EXPECT_EQ(filtered(responses_format(), stray + end, 0).output, end);
 }
 
+TEST(ReplyFilter, ACopyInACommentDoesNotShieldADeniedCall) {
+  const std::string data = R"({"choices":[{"delta":{"content":"<tool_call>x</tool_call>"}}]})";
+  const std::string reply = fmt::format("data: {0}\n: {0}\n\ndata: [DONE]\n\n", data);
+  const std::string output = filtered(chat_format(), reply, 1).output;
+  EXPECT_CONTAINS(text_of_chat(output), "NOTICE");
+  EXPECT_FALSE(output.contains("<tool_call>"));
+}
+
+TEST(ReplyFilter, AnErrorInsideACallPassesWithoutTheCall) {
+  const std::string start =
+      sse_event("", R"({"choices":[{"delta":{"tool_calls":[{"index":0,"id":"c"}]}}]})");
+  const std::string error = sse_event("", R"({"error":0})");
+  EXPECT_EQ(filtered(chat_format(), start + error, 0).output, error);
+}
+
 TEST(ReplyFilter, OllamaLinesLoseTheCallAndStillEnd) {
   const std::string last = "{\"message\":{\"content\":\"\"},\"done\":true}\n";
   const std::string call = R"({"message":{"content":"","tool_calls":[{"function":{"name":"f"}}]}})";

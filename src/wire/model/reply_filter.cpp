@@ -125,6 +125,7 @@ void ReplyFilter::abort(std::string_view problem) {
 
 void ReplyFilter::drop_held() {
   queue_.resize(ready_frames_);
+  dropped_held_ = true;
   finished_ = true;
 }
 
@@ -179,7 +180,10 @@ void ReplyFilter::release(Frame& frame) {
   const std::string_view old_text = event.body.source();
   const std::string new_text = event.patch.apply(event.body);
   const size_t start = frame.raw.rfind(old_text);
-  if (start == std::string::npos) {
+  // A line that clients ignore may hold a copy of the data, which must not be edited in its place.
+  const bool is_certain =
+      start != std::string::npos && start == frame.raw.find(old_text) && !old_text.contains('\n');
+  if (framing_ == Framing::events && !is_certain) {
     frame.raw = sse_event(event.name, new_text);
   } else {
     frame.raw.replace(start, old_text.size(), new_text);

@@ -44,8 +44,8 @@ class ReplyFilter {
   bool is_stream() const { return framing_ == Framing::events || framing_ == Framing::lines; }
   bool is_finished() const { return finished_; }
   bool is_holding() const { return !queue_.empty(); }
-  // Whether events were dropped that would have added to no open call.
-  bool dropped_strays() const { return codec_->has_strays(); }
+  // Whether parts of a call were dropped undecided: it was cut short, or was not open.
+  bool dropped_fragments() const { return dropped_held_ || codec_->has_strays(); }
   // Why the reply was aborted, if it was.
   const std::string& problem() const { return problem_; }
   std::string_view keep_alive() const;
@@ -83,6 +83,7 @@ class ReplyFilter {
   size_t decided_calls_ = 0;
   size_t held_bytes_ = 0;
   bool finished_ = false;
+  bool dropped_held_ = false;
   bool withheld_ = false;
   std::string withheld_notice_;
   std::string withheld_notice_unsent_;
