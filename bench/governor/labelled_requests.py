@@ -1,12 +1,10 @@
-"""The model-labelled requests, and the program under test."""
+"""The model-labelled requests."""
 
-import os
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-os.environ.setdefault("CLAWGATE_PROGRAM", "build/clawgate")
 sys.path.insert(0, str(ROOT / "tests"))
 
 
