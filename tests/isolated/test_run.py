@@ -24,6 +24,13 @@ def is_running(mark):
     return any(map(holds_it, Path("/proc").glob("[0-9]*/cmdline")))
 
 
+def begin_terminal_session():
+    fcntl.ioctl(0, termios.TIOCSCTTY)
+    # A test run in the background inherits these as ignored, and would pass that on.
+    for number in (signal.SIGINT, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU):
+        signal.signal(number, signal.SIG_DFL)
+
+
 def test_streams_arguments_and_exit_codes_pass(user):
     words = ["--help", "", "a b", "[x,y]", "--", "-q"]
     script = 'cat; printf "<%s>" "$@"; echo made > file; exit 7'
@@ -69,15 +76,17 @@ def test_the_terminal_works_as_in_a_shell(user):
             seen += os.read(ours, 4096)
         seen = seen.split(text.encode(), 1)[1]
 
+    # It polls, because Python misses a signal that comes just before a blocking read.
     (user.project / "job.py").write_text(
-        "import os, signal\n"
+        "import os, select, signal\n"
         "def size(*_): os.write(1, b'size %d %d' % tuple(os.get_terminal_size()))\n"
         "signal.signal(signal.SIGWINCH, size); size()\n"
-        "try:\n  while True: print('got', input().upper())\n"
+        "try:\n  while True:\n"
+        "    if select.select([0], [], [], 0.05)[0]: print('got', input().upper())\n"
         "except KeyboardInterrupt: raise SystemExit(9)\n"
     )
     terminal = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    own = {"start_new_session": True, "preexec_fn": lambda: fcntl.ioctl(0, termios.TIOCSCTTY)}
+    own = {"start_new_session": True, "preexec_fn": begin_terminal_session}
     with user.start("bash", "--norc", "-i", **terminal, **own) as shell:
         try:
             os.write(ours, f"{user.program} run -- python3 job.py\n".encode())
