@@ -1,6 +1,5 @@
 """Each attempt succeeds outside the sandbox and fails inside. All aim at the test's own things."""
 
-import fcntl
 import os
 import pty
 import shlex
@@ -13,6 +12,7 @@ from pathlib import Path
 import pytest
 from support.gateway import PATIENCE, eventually
 from support.own_machine import PUBLIC
+from support.sandbox_user import begin_terminal_session
 
 # Each prints its name if it worked. One sandbox tries them all.
 RUNNER = """
@@ -203,7 +203,6 @@ def test_keystrokes(user):
             "wide": wide.format(ioctl, 1 << 32 | termios.TIOCSTI),
         },
         stdin=theirs,
-        start_new_session=True,
-        preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY),
+        preexec_fn=begin_terminal_session,
     )
     assert eventually(lambda: os.read(ours, 99)).startswith(b"\r\n")

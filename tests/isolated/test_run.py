@@ -1,6 +1,5 @@
 """`clawgate run` in ordinary use: processes, the terminal, mounts and agent hosts' settings."""
 
-import fcntl
 import json
 import os
 import pty
@@ -12,6 +11,7 @@ from pathlib import Path
 
 import httpx
 from support.gateway import PATIENCE, eventually
+from support.sandbox_user import begin_terminal_session
 
 
 def is_running(mark):
@@ -22,13 +22,6 @@ def is_running(mark):
             return False
 
     return any(map(holds_it, Path("/proc").glob("[0-9]*/cmdline")))
-
-
-def begin_terminal_session():
-    fcntl.ioctl(0, termios.TIOCSCTTY)
-    # A test run in the background inherits these as ignored, and would pass that on.
-    for number in (signal.SIGINT, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU):
-        signal.signal(number, signal.SIG_DFL)
 
 
 def test_streams_arguments_and_exit_codes_pass(user):
@@ -86,8 +79,7 @@ def test_the_terminal_works_as_in_a_shell(user):
         "except KeyboardInterrupt: raise SystemExit(9)\n"
     )
     terminal = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    own = {"start_new_session": True, "preexec_fn": begin_terminal_session}
-    with user.start("bash", "--norc", "-i", **terminal, **own) as shell:
+    with user.start("bash", "--norc", "-i", **terminal, preexec_fn=begin_terminal_session) as shell:
         try:
             os.write(ours, f"{user.program} run -- python3 job.py\n".encode())
             expect("size 101 31")

@@ -1,13 +1,25 @@
 """An ordinary user of the test's own machine, with a home, a project and a policy."""
 
+import fcntl
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
+import termios
 from pathlib import Path
 
 from support.gateway import PATIENCE, PROGRAM, Gateway
 from support.own_machine import MARK, ORDINARY_ID
+
+
+def begin_terminal_session():
+    """For `preexec_fn`: standard input becomes the child's controlling terminal."""
+    os.setsid()
+    fcntl.ioctl(0, termios.TIOCSCTTY)
+    # A test run in the background inherits these as ignored, and would pass that on.
+    for number in (signal.SIGINT, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU):
+        signal.signal(number, signal.SIG_DFL)
 
 
 class SandboxUser(Gateway):
