@@ -16,7 +16,4 @@ HookVerdict check_here(const HookSettings& settings, const HookCall& call);
 // Through `POST /v1/check`.
 HookVerdict check_at_gateway(const HookSettings& settings, const HookCall& call);
 
-// Notes what the user asked for, for the calls that follow in the session.
-void hear_prompt(const HookSettings& settings, const HookPrompt& prompt);
-
 }  // namespace clawgate

@@ -11,6 +11,7 @@
 #include "doors/hook/fail_closed.h"
 #include "doors/hook/hook_checks.h"
 #include "doors/hook/last_fired.h"
+#include "gate/local_prompt.h"
 
 namespace clawgate {
 namespace {
@@ -51,7 +52,7 @@ HookVerdict verdict_on_input(const HookSettings& settings) {
   if (!call) throw Failure("the hook's input cannot be read: {}", call.error().message);
   // A gateway hears the user at its model door.
   if (const auto prompt = read_hook_prompt(*payload); prompt && settings.gateway_url.empty())
-    hear_prompt(settings, *prompt);
+    hear_prompt(settings.policy_source, settings.state_folder, prompt->session, prompt->text);
   if (!*call) return {HookVerdict::Kind::pass};
 
   note_hook_fired(settings.state_folder, name_of(settings.host));
